@@ -1,0 +1,1 @@
+"""What it adds up to: agreement and releases."""

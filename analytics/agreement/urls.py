@@ -1,0 +1,5 @@
+from django.urls import path
+
+from analytics.agreement import views
+
+urlpatterns = [path("", views.agreement, name="agreement")]

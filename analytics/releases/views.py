@@ -1,0 +1,57 @@
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from analytics.releases.contents import contents, left_out_sentence
+from analytics.releases.copying import open_archive
+from analytics.releases.cutting import cut_release
+from annotate import visibility
+from annotate.access import for_leads
+from annotate.errors import DomainError
+from annotate.models import Member
+
+
+class ReleaseForm(forms.Form):
+    version = forms.CharField(max_length=50, help_text="A release never changes, so each needs its own name.")
+    base_url = forms.CharField(
+        label="Base URL",
+        required=False,
+        help_text="Where you will publish it. It goes before the path of each log that the release carries.",
+    )
+
+
+@for_leads
+def releases(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    stored = list(project.releases.select_related("created_by").order_by("-pk"))
+    form = ReleaseForm(request.POST or None, initial={"version": f"v{len(stored) + 1}"})
+    if form.is_valid():
+        try:
+            release = cut_release(project, actor=member, **form.cleaned_data)
+        except DomainError as error:
+            form.add_error(None, str(error))
+        else:
+            left_out = left_out_sentence(release.left_out)
+            messages.success(
+                request, f"Release {release.version} holds {release.trace_count:,} trace(s). {left_out}"
+            )
+            return redirect("releases", project.slug)
+    return render(
+        request, "releases/releases.html", {"form": form, "releases": stored, "next": contents(project)}
+    )
+
+
+@for_leads
+def download(request: HttpRequest, member: Member, version: str) -> HttpResponseBase:
+    release = get_object_or_404(member.project.releases, version=version)
+    try:
+        confirmed = request.method == "POST"
+        visibility.expose(member, release.items.all(), through=f"release {version}", confirmed=confirmed)
+        archive = open_archive(release)
+    except visibility.ConfirmationNeeded as question:
+        return render(request, "visibility/confirm.html", {"question": question, "action": "Download"})
+    except DomainError as error:
+        messages.error(request, str(error))
+        return redirect("releases", member.project.slug)
+    return FileResponse(archive, as_attachment=True, filename=f"{member.project.slug}-{version}.zip")

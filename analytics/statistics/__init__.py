@@ -1,0 +1,1 @@
+"""Agreement figures as plain functions over arrays. docs/statistics.md defines them."""

@@ -1,0 +1,1 @@
+"""What people think: accounts, projects, seats, drafts, submissions, and who may see them."""

@@ -1,0 +1,34 @@
+"""Who may open a project's pages. What they then see of others' work is for `visibility` to say."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from annotate.models import Member
+
+ProjectView = Callable[Concatenate[HttpRequest, Member, ...], HttpResponseBase]
+View = Callable[..., HttpResponseBase]
+
+
+def _only(allowed: Callable[[Member], bool]) -> Callable[[ProjectView], View]:
+    def decorate(view: ProjectView) -> View:
+        @wraps(view)
+        def authorised(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            members = Member.objects.select_related("project", "user").filter(is_active=True)
+            member = get_object_or_404(members, project__slug=slug, user_id=request.user.pk or 0)
+            if not allowed(member):
+                raise Http404
+            request.member = member  # type: ignore[attr-defined]  # for the page's navigation
+            return view(request, member, **kwargs)
+
+        return authorised
+
+    return decorate
+
+
+for_members = _only(lambda member: True)
+for_annotators = _only(lambda member: member.may_annotate)
+for_leads = _only(lambda member: member.is_lead)

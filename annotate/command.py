@@ -1,0 +1,63 @@
+"""What all of Rashomon's commands share: a ready schema, one clear message on failure, clean JSON."""
+
+import json
+import re
+import sys
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from annotate import installation
+from annotate.errors import DomainError
+from traces.errors import ReadError
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a file must not steer the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Command(BaseCommand):
+    needs_database = True
+    requires_system_checks = ()
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        # With abbreviations, a later flag could change what an existing script means.
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if reconfigure := getattr(sys.stdout, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+        if self.needs_database:
+            installation.prepare()
+        try:
+            return super().execute(*args, **options)
+        except (DomainError, ReadError) as error:
+            raise CommandError(printable(str(error))) from error
+        except OperationalError as error:
+            raise CommandError(f"The database failed: {str(error).splitlines()[0]}") from error
+
+    def say(self, text: str) -> None:
+        self.stdout.write(printable(text))
+
+    def note(self, text: str) -> None:
+        self.stderr.write(printable(text), style_func=str)
+
+    def say_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value, indent=2, allow_nan=False))

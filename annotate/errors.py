@@ -1,0 +1,2 @@
+class DomainError(Exception):
+    """A request that the study's rules refuse. The message is written for the person who made it."""

@@ -1,0 +1,34 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.command import Command, counted
+from annotate.errors import DomainError
+from annotate.importing.report import Report
+from annotate.models import Project
+from annotate.projects.services import find_project
+
+
+class ImportCommand(Command):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--create", action="store_true", help="create the project if it is new")
+        parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+    def project(self, options: dict[str, Any]) -> Project:
+        return find_project(options["project"], create=options["create"], hint="Add --create to make it.")
+
+    def finish(self, report: Report, summary: str, *, as_json: bool) -> None:
+        for warning in report.warnings:
+            self.note(f"Warning: {warning.file}: {warning.message}")
+        for failure in report.failed:
+            self.note(f"Failed: {failure.file}: {failure.error}")
+        if as_json:
+            self.say_json(asdict(report))
+        else:
+            self.say(f"{summary}; {counted(report.duplicates, 'duplicate')} skipped.")
+        if report.failed:
+            raise DomainError(
+                f"{counted(len({f.file for f in report.failed}), 'file')} could not be imported."
+            )

@@ -1,0 +1,1 @@
+"""Importing an MP-Bench tree: read it, find its logs, place its items, fill its seats."""

@@ -1,0 +1,159 @@
+"""Turn the files of a tree into submissions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.db import transaction
+
+from annotate import activity
+from annotate.assignment.seats import take_seat
+from annotate.errors import DomainError
+from annotate.importing.mpbench.categories import CategoryFinder
+from annotate.importing.mpbench.logs import LogFinder
+from annotate.importing.mpbench.matching import parts_of
+from annotate.importing.mpbench.placing import Wish, place_items
+from annotate.importing.mpbench.tree import Holder, Place, SeatFile, Tree
+from annotate.importing.report import AnnotationReport
+from annotate.models import Assignment, Item, Mark, Member, Project
+from annotate.models.projects import PANEL_SIZES
+from annotate.models.work import State
+from annotate.people.services import stand_in
+from annotate.workspace.submissions import add_revision, says_the_same
+from traces.errors import ReadError
+from traces.models import Step
+
+
+def import_tree(
+    project: Project,
+    tree: Tree,
+    report: AnnotationReport,
+    *,
+    logs: Sequence[Path] = (),
+    fetch: bool = False,
+    actor: Member | None = None,
+) -> None:
+    """Import every file that can be; `report` gets the rest, each with its cause."""
+    files_at: dict[Place, list[SeatFile]] = defaultdict(list)
+    for file in tree.files:
+        files_at[file.place].append(file)
+
+    def refuse(place: Place, cause: object) -> None:
+        for file in files_at.pop(place):
+            report.fail(file.name, cause)
+
+    finder = LogFinder(project, tree, logs, fetch, report)
+    wishes = []
+    for place, files in sorted(files_at.items()):
+        try:
+            spellings = {parts_of(file.log_source): file for file in files}
+            if len(items := {finder.item_for(file).pk for file in spellings.values()}) > 1:
+                raise DomainError(f"the seats of {place[0]}/{place[1]} point at different logs")
+        except (DomainError, ReadError) as error:
+            refuse(place, error)
+            continue
+        wishes.append(Wish(items.pop(), place, files[0].log_source))
+        for file in files:
+            if file.log_source != files[0].log_source:
+                report.warn(file.name, f"an item has one log_source, so that of seat {files[0].seat} is kept")
+
+    placing = place_items(project, wishes)
+    for place, cause in placing.refused.items():
+        refuse(place, cause)
+    for (split, old), (_, new) in placing.displaced:
+        report.warn(
+            f"{split}/{old}", f"the tree needs this number, so the trace that had it is now {split}/{new}"
+        )
+
+    if files_at:
+        _fit_panel(project, tree)
+    categories = CategoryFinder(project)
+    for wish in wishes:
+        if wish.place in files_at:
+            _fill_seats(project, wish.item_id, files_at[wish.place], tree, categories, report)
+    if report.imported:
+        activity.log(project, actor, "imported", f"imported {report.imported} submission(s)")
+
+
+@transaction.atomic
+def _fit_panel(project: Project, tree: Tree) -> None:
+    """Before any work, the panel follows a release's manifest, or grows to hold a tree's seats."""
+    project.lock()
+    size = tree.panel_size or max(project.panel_size, *(file.seat for file in tree.files))
+    if size in PANEL_SIZES and not Assignment.objects.filter(item__project=project).exists():
+        project.panel_size = size
+        project.save(update_fields=["panel_size"])
+
+
+@transaction.atomic
+def _fill_seats(
+    project: Project,
+    item_id: int,
+    files: list[SeatFile],
+    tree: Tree,
+    categories: CategoryFinder,
+    report: AnnotationReport,
+) -> None:
+    project.lock()
+    item = Item.objects.select_for_update(no_key=True).get(pk=item_id)
+    step_ids = list(
+        Step.objects.filter(trace_id=item.trace_id).order_by("position").values_list("pk", flat=True)
+    )
+    held = {seat.seat: seat for seat in item.assignments.live().select_related("member", "latest")}
+    for file in files:
+        try:
+            holder = tree.holder(file)
+            _check(project, item, file, holder, held, len(step_ids))
+            marks, warnings = _marks(file, step_ids, categories)
+            if (assignment := held.get(file.seat)) is None:
+                member = stand_in(project, holder.pseudonym, file.seat)
+                if item.assignments.filter(member=member, state=State.EXCLUDED).exists():
+                    raise DomainError(f"the work of {member.name} on {item} was excluded; restore it instead")
+                assignment = held[file.seat] = take_seat(item, member, file.seat)
+            elif says_the_same(assignment.latest, marks):
+                report.duplicates += 1
+                continue
+            else:
+                warnings.append(
+                    "differs from what was imported before, and counts from now on as a new revision"
+                )
+        except DomainError as error:
+            report.fail(file.name, error)
+            continue
+        add_revision(assignment, marks, origin=holder.origin)
+        report.imported += 1
+        report.marks += len(marks)
+        report.warn(file.name, *file.warnings, *warnings)
+
+
+def _check(
+    project: Project, item: Item, file: SeatFile, holder: Holder, held: dict[int, Assignment], step_count: int
+) -> None:
+    if file.seat > project.panel_size:
+        raise DomainError(f"the project has {project.panel_size} seats, so there is no seat {file.seat}")
+    for seat, assignment in held.items():
+        is_holder = assignment.member.user_id is None and assignment.member.name == holder.pseudonym
+        if is_holder != (seat == file.seat):
+            raise DomainError(f"seat {seat} of {item} is held by {assignment.member.name}")
+    if outside := [mark.step for mark in file.marks if not 0 <= mark.step < step_count]:
+        raise DomainError(f"step {outside[0]} is outside the trace, whose steps are 0 to {step_count - 1}")
+
+
+def _marks(file: SeatFile, step_ids: list[int], categories: CategoryFinder) -> tuple[list[Mark], list[str]]:
+    marks, warnings = [], []
+    for filed in file.marks:
+        category, added = categories.find(filed.category)
+        if category is None:
+            warnings.append(f"step {filed.step} has no category")
+        elif added:
+            warnings.append(f"the unknown category {filed.category!r} is kept, as a retired category")
+        marks.append(
+            Mark(
+                step_id=step_ids[filed.step],
+                position=filed.step,
+                category=category,
+                reason=filed.reason,
+                ideal_action=filed.ideal_action,
+            )
+        )
+    return marks, warnings

@@ -1,0 +1,172 @@
+"""The files of an MP-Bench tree, or of one of our releases, as plain data."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from annotate.errors import DomainError
+from annotate.importing.report import Report
+from annotate.models import Submission
+from annotate.models.projects import PANEL_SIZES
+from annotate.projects.services import check_slug
+from traces.document import Document
+from traces.errors import ReadError
+from traces.fields import Field
+from traces.files import File, walk
+
+MANIFEST_FORMAT = "rashomon-release"
+MANIFEST_VERSION = 1
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_SEAT = re.compile(r"[1-9]")
+_OTHER_FOLDERS = {"annotated", "results", "logs", "traces", "tables"}
+
+Place = tuple[str, int]  # split and number
+
+
+@dataclass(frozen=True)
+class FiledMark:
+    step: int
+    category: str
+    reason: str
+    ideal_action: str
+
+
+@dataclass(frozen=True)
+class SeatFile:
+    name: str
+    seat: int
+    place: Place
+    log_source: str
+    marks: tuple[FiledMark, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Holder:
+    pseudonym: str
+    origin: str
+
+
+@dataclass
+class Tree:
+    files: list[SeatFile] = field(default_factory=list)
+    logs: dict[Place, File] = field(default_factory=dict)  # a release's own
+    # These come from a release's manifest.
+    panel_size: int | None = None
+    holders: dict[tuple[Place, int], Holder] = field(default_factory=dict)
+
+    def holder(self, file: SeatFile) -> Holder:
+        unnamed = Holder(f"imported-{file.seat}", Submission.Origin.IMPORTED)
+        return self.holders.get((file.place, file.seat), unnamed)
+
+
+def log_path(place: Place) -> str:
+    return f"logs/{place[0]}/{place[1]}.json"
+
+
+def is_own_log(log_source: str, place: Place) -> bool:
+    """Whether the address is that of a release's own copy of the log, with or without a base URL."""
+    return f"/{log_source}".endswith(f"/{log_path(place)}")
+
+
+def read_tree(path: Path, report: Report) -> Tree:
+    """`path` is the folder with the seats, a folder or zip around it, or one seat's folder."""
+    if not path.exists():
+        raise DomainError(f"{path}: no such file or folder.")
+    files = list(walk(path))
+    if path.resolve().name == "MP-Bench":  # the rest of a release lies beside it
+        beside = (path.resolve().with_name(name) for name in ("manifest.json", "logs"))
+        files += [file for other in beside if other.exists() for file in walk(other)]
+
+    tree = Tree()
+    seen: dict[tuple[Place, int], str] = {}
+    for file in files:
+        folders = file.parts[:-1]
+        if file.path.name == "manifest.json":
+            _read_manifest(file, tree)
+            continue
+        try:
+            if folders[-2:-1] == ("logs",) and _NUMBER.fullmatch(file.path.stem):
+                tree.logs[folders[-1], int(file.path.stem)] = file
+            elif _is_in_a_seat(file):
+                entry = _read_seat_file(file)
+                if (other := seen.setdefault((entry.place, entry.seat), file.name)) != file.name:
+                    raise ReadError(f"has the same seat, split and number as {other}")
+                tree.files.append(entry)
+            elif file.named:
+                file.read()  # a broken zip gives its cause here
+        except (ReadError, DomainError) as error:
+            report.fail(file.name, error)
+    if not tree.files and not report.failed:
+        raise DomainError(f"{path} holds no MP-Bench tree: no file is at <seat>/<split>/<number>.json.")
+    return tree
+
+
+def _is_in_a_seat(file: File) -> bool:
+    if file.path.suffix.lower() != ".json" or len(file.parts) < 3:
+        return False
+    above = PurePosixPath(*file.parts[:-3]).name
+    return above == "MP-Bench" or (file.parts[-3].isdigit() and above not in _OTHER_FOLDERS)
+
+
+def _read_seat_file(file: File) -> SeatFile:
+    seat, split, _ = file.parts[-3:]
+    if not _SEAT.fullmatch(seat):
+        raise ReadError(f"the seat's folder is {seat!r}, not a number from 1 to 9")
+    if not _NUMBER.fullmatch(file.path.stem):
+        raise ReadError("the file's name must be the trace's number")
+    document = Document(file)
+    if not document.is_one_object:
+        raise ReadError('expected one object with "log_source" and "annotation"')
+    record = document.records[0]
+    if record["annotation"].value is None:
+        raise record["annotation"].error("is missing; a submission with no mark has an empty list")
+    log_source = record["log_source"].required_text()
+    marks: dict[int, FiledMark] = {}
+    for entry in record["annotation"].entries():
+        mark = FiledMark(
+            entry["step"].integer(),
+            entry["fail_category"].text(),
+            entry["fail_reason"].text(),
+            entry["ideal_action"].text(),
+        )
+        if entry["fail_annotation"].flag() is False:
+            if mark.reason or mark.ideal_action:
+                record.warn(f'step {mark.step} is "0", not a mark, so its text is left out')
+        elif marks.setdefault(mark.step, mark) != mark:
+            raise entry.error(f"step {mark.step} is marked twice, with different contents")
+    return SeatFile(
+        name=file.name,
+        seat=int(seat),
+        place=(check_slug(split, "split"), int(file.path.stem)),
+        log_source=log_source,
+        marks=tuple(marks[step] for step in sorted(marks)),
+        warnings=(*document.warnings, *record.warnings),
+    )
+
+
+def _read_manifest(file: File, tree: Tree) -> None:
+    """A release's manifest says who held each seat, so a faulty one stops the import."""
+    try:
+        document = Document(file)
+        if document.records and document.first.get("format") == MANIFEST_FORMAT:
+            _take_manifest(document.records[0], tree)
+    except ReadError as error:
+        raise DomainError(f"{file.name}: {error}") from None
+
+
+def _take_manifest(manifest: Field, tree: Tree) -> None:
+    if (version := manifest["version"].integer()) > MANIFEST_VERSION:
+        raise manifest["version"].error(f"is {version}; this release needs a newer Rashomon")
+    tree.panel_size = manifest["panel_size"].integer()
+    if tree.panel_size not in PANEL_SIZES:
+        raise manifest["panel_size"].error("must be from 2 to 9")
+    for item in manifest["items"].entries():
+        place = (item["split"].text(), item["number"].integer())
+        for seat in item["seats"].entries():
+            if len(pseudonym := seat["annotator"].required_text()) > 150:
+                raise seat["annotator"].error("is longer than 150 characters")
+            # Work typed into another installation is imported work here; model labels stay model labels.
+            by_model = seat["origin"].text() == Submission.Origin.MODEL
+            origin = Submission.Origin.MODEL if by_model else Submission.Origin.IMPORTED
+            tree.holders[place, seat["seat"].integer()] = Holder(pseudonym, origin)

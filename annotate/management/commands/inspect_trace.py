@@ -1,0 +1,81 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate import command
+from annotate.errors import DomainError
+from traces.errors import ReadError
+from traces.readers import READERS, Skipped, native, read_path
+from traces.records import Reading
+
+
+class Command(command.Command):
+    help = "Show what a reader makes of a file. Needs no database."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", metavar="PATH", type=Path, help="a file, a folder or a zip")
+        parser.add_argument("--format", choices=READERS, help="default: recognised from the content")
+        output = parser.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print every step in full, as JSON")
+        output.add_argument(
+            "--convert", action="store_true", help="print the traces in Rashomon's own format"
+        )
+
+    def handle(self, *args: Any, path: Path, **options: Any) -> None:
+        described, failures = [], []
+        try:
+            for file, result in read_path(path, options["format"]):
+                if isinstance(result, Skipped):
+                    self.note(f"Warning: {file.name}: skipped: {result.cause}")
+                elif isinstance(result, ReadError):
+                    failures.append(f"{file.name}: {result}")
+                elif options["json"] or options["convert"]:
+                    described.append(_describe(result) if options["json"] else native.write(result))
+                else:
+                    self.show(file.name, result)
+        except ReadError as error:
+            failures.append(f"{path}: {error}")
+        if options["json"] or options["convert"]:
+            self.say_json(described)
+        if failures:
+            raise DomainError("\n".join(failures))
+
+    def show(self, name: str, reading: Reading) -> None:
+        trace = reading.trace
+        self.say(f"{name}: {reading.format}, {command.counted(len(trace.steps), 'step')}")
+        for title, text in (
+            ("Task", trace.task),
+            ("Expected", trace.expected_answer),
+            ("Given", trace.given_answer),
+        ):
+            self.say(f"  {title + ':':<10}{_shortened(text, 100) or '-'}")
+        width = min(max(len(step.speaker) for step in trace.steps), 36)
+        for position, step in enumerate(trace.steps):
+            self.say(f"  {position:>4}  {step.speaker:<{width}}  {_shortened(step.text, 104 - width)}")
+        for warning in reading.warnings:
+            self.note(f"Warning: {name}: {warning}")
+
+
+def _shortened(text: str, width: int) -> str:
+    line = " ".join(text[: width * 4].split())
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+def _describe(reading: Reading) -> dict[str, object]:
+    trace = reading.trace
+    return {
+        "format": reading.format,
+        "task": trace.task,
+        "expected_answer": trace.expected_answer,
+        "given_answer": trace.given_answer,
+        "outcome": reading.outcome,
+        "system_prompts": dict(trace.system_prompts),
+        "steps": [
+            {"position": n, **asdict(step), "content": step.text} for n, step in enumerate(trace.steps)
+        ],
+        "labels": [asdict(label) for label in reading.labels],
+        "warnings": reading.warnings,
+    }

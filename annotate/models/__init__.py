@@ -1,0 +1,21 @@
+from annotate.models.items import Item, ReferenceLabel, SourceFile
+from annotate.models.people import Member, User
+from annotate.models.projects import Activity, Category, Guideline, Project
+from annotate.models.work import Assignment, Draft, Exposure, Mark, Submission
+
+__all__ = [
+    "Activity",
+    "Assignment",
+    "Category",
+    "Draft",
+    "Exposure",
+    "Guideline",
+    "Item",
+    "Mark",
+    "Member",
+    "Project",
+    "ReferenceLabel",
+    "SourceFile",
+    "Submission",
+    "User",
+]

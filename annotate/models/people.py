@@ -1,0 +1,48 @@
+import uuid
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+from annotate.models.projects import Project
+
+
+class User(AbstractUser):
+    can_create_projects = models.BooleanField(default=False)
+    # Names this account's unsent text in the browser. Row ids repeat between installations on one address.
+    browser_key = models.UUIDField(default=uuid.uuid4, editable=False, unique=True)
+
+
+class Member(models.Model):
+    """A person in a project. One with no account stands for imported work, and cannot log in."""
+
+    class Status(models.TextChoices):
+        CANDIDATE = "candidate"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
+    name = models.CharField(max_length=150)
+    pseudonym = models.CharField(max_length=150)  # the only name that a release gives
+    is_lead = models.BooleanField(default=False)
+    is_annotator = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    status = models.CharField(max_length=20, choices=Status, default=Status.CANDIDATE)
+    preferred_seat = models.PositiveSmallIntegerField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership_an_account"),
+            models.UniqueConstraint(fields=["project", "name"], name="one_member_a_name"),
+            models.UniqueConstraint(fields=["project", "pseudonym"], name="one_member_a_pseudonym"),
+        ]
+
+    @property
+    def may_annotate(self) -> bool:
+        return self.is_active and self.is_annotator and self.status == self.Status.APPROVED
+
+    def lock(self) -> None:
+        """Serialise this person's claims and exposures. Lock a member before an item, never after."""
+        self.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))

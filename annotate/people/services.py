@@ -1,0 +1,89 @@
+import secrets
+from itertools import count
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotate import activity
+from annotate.errors import DomainError
+from annotate.models import Member, Project, User
+
+ROLES = ("lead", "annotator")
+
+
+def generate_password() -> str:
+    return "-".join(secrets.token_hex(3) for _ in range(3))
+
+
+def find_account(username: str) -> User | None:
+    """Logging in ignores case, so names that differ only in case are one account."""
+    return User.objects.filter(username__iexact=User.normalize_username(username)).first()
+
+
+def create_account(username: str, password: str, *, email: str = "") -> User:
+    if find_account(username):
+        raise DomainError(f"The username {username!r} is taken.")
+    user = User(username=User.normalize_username(username), email=email)
+    try:
+        user.full_clean(exclude=["password"])
+    except ValidationError as error:
+        raise DomainError(f"{username!r}: {' '.join(error.messages)}") from None
+    set_password(user, password)
+    return user
+
+
+def set_password(user: User, password: str) -> None:
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise DomainError(" ".join(error.messages)) from None
+    user.set_password(password)
+    user.save()
+
+
+@transaction.atomic
+def add_member(
+    project: Project, user: User, role: str, *, approved: bool = False, actor: Member | None = None
+) -> Member:
+    """Give an account a role in a project. Roles add up; none is taken away."""
+    project.lock()
+    member = project.members.filter(user=user).first()
+    if member is None:
+        if project.members.filter(name=user.username).exists():
+            raise DomainError(f"Imported work in this project already goes by the name {user.username!r}.")
+        member = Member(project=project, user=user, name=user.username, pseudonym=_free_pseudonym(project))
+    is_new_role = not (member.is_active and (member.is_lead if role == "lead" else member.is_annotator))
+    member.is_active = True
+    member.is_lead |= role == "lead"
+    member.is_annotator |= role == "annotator"
+    if is_new_role:
+        activity.log(project, actor, "joined", f"added {member.name} as {role}")
+    if approved and member.status != Member.Status.APPROVED:
+        member.status = Member.Status.APPROVED
+        activity.log(project, actor, "approved", f"approved {member.name} directly, with no screening")
+    member.save()
+    return member
+
+
+def stand_in(project: Project, name: str, seat: int) -> Member:
+    """The member who holds work that was done elsewhere. The caller holds the project's lock."""
+    if member := project.members.filter(name=name).first():
+        if member.user_id is not None:
+            raise DomainError(f"the name {name!r} belongs to an account in this project")
+        return member
+    if project.members.filter(pseudonym=name).exists():
+        raise DomainError(f"the pseudonym {name!r} belongs to someone else in this project")
+    return Member.objects.create(
+        project=project,
+        name=name,
+        pseudonym=name,
+        is_annotator=True,
+        status=Member.Status.APPROVED,
+        preferred_seat=seat,
+    )
+
+
+def _free_pseudonym(project: Project) -> str:
+    taken = set(project.members.values_list("pseudonym", flat=True))
+    return next(name for n in count(1) if (name := f"annotator-{n}") not in taken)

@@ -1,0 +1,43 @@
+"""Static files under an address that changes with their content, so browsers may keep them for ever.
+
+The whole folder shares one version. That lets ES modules import each other by plain relative paths.
+"""
+
+import hashlib
+import shutil
+import tempfile
+from pathlib import Path
+
+from whitenoise.compress import Compressor
+
+from annotate import bundled
+
+
+def version() -> str:
+    digest = hashlib.sha256()
+    for path in _files(bundled.STATIC):
+        digest.update(path.relative_to(bundled.STATIC).as_posix().encode())
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def prepare(target: Path) -> None:
+    """Put compressed copies where the server looks for them."""
+    if target.is_dir():
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        copy = Path(shutil.copytree(bundled.STATIC, Path(scratch) / "static"))
+        compressor = Compressor(quiet=True)
+        for path in _files(copy):
+            if compressor.should_compress(path.name):
+                compressor.compress(str(path))
+        try:
+            copy.rename(target)
+        except OSError:
+            if not target.is_dir():  # otherwise another worker was first
+                raise
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())

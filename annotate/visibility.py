@@ -1,0 +1,58 @@
+"""The blindness rule. Whatever gives a person others' answers asks this module first.
+
+Drafts are not its concern: they are only ever read through their author's own assignment.
+"""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from annotate import activity
+from annotate.errors import DomainError
+from annotate.models import Assignment, Exposure, Item, Member
+from annotate.models.items import ItemQuerySet
+from annotate.models.work import State
+
+
+class StillBlind(DomainError):
+    pass
+
+
+class ConfirmationNeeded(DomainError):
+    pass
+
+
+def visible_items(member: Member) -> ItemQuerySet:
+    """The items whose submitted work this person may receive, singly or pooled into figures."""
+    items = Item.objects.filter(project_id=member.project_id)
+    if not (member.is_active and member.is_lead):
+        return items.none()
+    own = Assignment.objects.filter(item=OuterRef("pk"), member=member)
+    items = items.exclude(Exists(own.editable()))
+    if not member.is_annotator:
+        return items
+    return items.filter(
+        Exists(own.filter(state=State.SUBMITTED))
+        | Q(seats_taken__gte=member.project.panel_size)
+        | Exists(Exposure.objects.filter(item=OuterRef("pk"), member=member))
+    )
+
+
+def is_exposed(member: Member, item: Item) -> bool:
+    return Exposure.objects.filter(member=member, item=item).exists()
+
+
+@transaction.atomic
+def expose(member: Member, items: ItemQuerySet, *, through: str, confirmed: bool) -> None:
+    """Record that this person is about to receive others' answers for these items, or refuse."""
+    member.lock()  # so that no claim or reopening slips between the check and the record
+    if hidden := items.exclude(pk__in=visible_items(member)).count():
+        raise StillBlind(
+            f"You may still annotate {hidden} of the traces in {through}. Submit your work on them first."
+        )
+    new = list(items.exclude(exposures__member=member).values_list("pk", flat=True))
+    if not new:
+        return
+    if member.is_annotator and not confirmed:
+        raise ConfirmationNeeded(f"This shows you others' answers for {len(new)} traces.")
+    Exposure.objects.bulk_create((Exposure(member=member, item_id=pk) for pk in new), batch_size=2000)
+    activity.log(member.project, member, "saw", f"saw the answers for {len(new)} trace(s) in {through}")

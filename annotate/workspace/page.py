@@ -1,0 +1,45 @@
+"""What the workspace page shows of one person's own work."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+from django.db.models import Q
+
+from annotate.models import Assignment, Category, Mark
+from annotate.workspace.drafts import Content, Version, versions
+
+
+def note_what_is_shown(assignment: Assignment, *, expected_answer: bool, inputs: bool) -> None:
+    shown = {"expected_answer_shown": expected_answer, "inputs_shown": inputs}
+    if new := {name: True for name, is_shown in shown.items() if is_shown and not getattr(assignment, name)}:
+        Assignment.objects.filter(pk=assignment.pk).update(**new)
+
+
+def categories_for(assignment: Assignment) -> list[Category]:
+    """The current categories, then any retired one that this person's work here uses."""
+    used = Q(pk__in=assignment.drafts.values("category")) | Q(
+        pk__in=Mark.objects.filter(submission__latest_of=assignment).values("category")
+    )
+    categories = assignment.member.project.categories.filter(Q(is_retired=False) | used)
+    return list(categories.order_by("is_retired", "position", "pk"))
+
+
+def script_state(assignment: Assignment) -> dict[str, object]:
+    submitted = None
+    if assignment.latest and not assignment.is_editable:
+        submitted = [asdict(_as_version(mark)) for mark in assignment.latest.marks.order_by("position")]
+    return {
+        "item": assignment.item_id,
+        "editable": assignment.is_editable,
+        "drafts": [asdict(version) for version in versions(assignment)],
+        "submitted": submitted,
+        "seen": assignment.seen_steps,
+        "position": assignment.position,
+    }
+
+
+def _as_version(mark: Mark) -> Version:
+    said: dict[str, Any] = {field.name: getattr(mark, field.name, True) for field in fields(Content)}
+    for name in ("steps_for", "steps_against"):
+        said[name] = ", ".join(map(str, said[name]))
+    return Version(mark.position, Content(**said), {})

@@ -1,0 +1,135 @@
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotate import activity, visibility
+from annotate.errors import DomainError
+from annotate.models import Assignment, Draft, Mark, Submission
+from annotate.models.work import State
+from annotate.workspace.clocks import Clock
+
+_STEP_RANGE = re.compile(r"([0-9]{1,6})(?:[-–]([0-9]{1,6}))?")
+_SAID = (
+    "position",
+    "category_id",
+    "reason",
+    "ideal_action",
+    "is_decisive",
+    "confidence",
+    "severity",
+    "steps_for",
+    "steps_against",
+)
+
+
+class DraftsChanged(DomainError):
+    """The drafts are not the ones that the person was looking at."""
+
+
+class FaultyMark(DomainError):
+    def __init__(self, step: int, fault: str) -> None:
+        super().__init__(f"Step {step} {fault}.")
+        self.step = step
+
+
+@transaction.atomic
+def submit(
+    assignment: Assignment, *, confirm_empty: bool = False, shown: Mapping[int, Clock] | None = None
+) -> Submission:
+    """Make a revision of the marked drafts. `shown` has the clock of each draft on the person's screen."""
+    assignment.lock()
+    drafts = list(assignment.drafts.order_by("position"))
+    if shown is not None and dict(shown) != {draft.position: draft.clock for draft in drafts}:
+        raise DraftsChanged("Your marks were changed in another tab. Look at them again before you submit.")
+    marks = [_mark(draft, assignment.item.trace.step_count) for draft in drafts if draft.is_marked]
+    if assignment.state == State.SUBMITTED and assignment.latest:
+        if says_the_same(assignment.latest, marks):
+            return assignment.latest  # a double click, or a retry after a lost answer
+        raise DomainError("You have submitted this trace already. Reopen it to change your marks.")
+    if not assignment.is_editable:
+        raise DomainError("You no longer hold a seat on this trace. Your drafts are kept.")
+    if len(decisive := [mark.position for mark in marks if mark.is_decisive]) > 1:
+        raise FaultyMark(decisive[1], f"is the decisive step, and so is step {decisive[0]}; keep one")
+    if not marks and not confirm_empty:
+        raise DomainError("Confirm that no step induced the failure.")
+    return add_revision(
+        assignment,
+        marks,
+        origin=Submission.Origin.TYPED,
+        guideline=assignment.member.project.guidelines.latest(),
+        active_seconds=assignment.active_seconds,
+        steps_seen=len(assignment.seen_steps),
+        expected_answer_shown=assignment.expected_answer_shown,
+        inputs_shown=assignment.inputs_shown,
+    )
+
+
+def add_revision(assignment: Assignment, marks: Sequence[Mark], *, origin: str, **facts: Any) -> Submission:
+    """The caller holds the assignment's lock, or its item's if it has no account behind it."""
+    previous = assignment.latest
+    submission = Submission.objects.create(
+        assignment=assignment,
+        revision=previous.revision + 1 if previous else 1,
+        origin=origin,
+        # What a lead's note prompted stays in every later revision.
+        after_send_back=assignment.state == State.SENT_BACK or bool(previous and previous.after_send_back),
+        **facts,
+    )
+    for mark in marks:
+        mark.submission = submission
+    Mark.objects.bulk_create(marks)
+    assignment.latest, assignment.state, assignment.note = submission, State.SUBMITTED, ""
+    assignment.touched_at = timezone.now()
+    assignment.save(update_fields=["latest", "state", "note", "touched_at"])
+    return submission
+
+
+def says_the_same(submission: Submission | None, marks: Sequence[Mark]) -> bool:
+    if submission is None:
+        return False
+    stored = submission.marks.order_by("position").values_list(*_SAID)
+    return list(stored) == [tuple(getattr(mark, name) for name in _SAID) for mark in marks]
+
+
+@transaction.atomic
+def reopen(assignment: Assignment) -> None:
+    """The submission goes on counting until another replaces it."""
+    assignment.member.lock()
+    assignment.lock()
+    if assignment.is_editable:
+        return
+    if assignment.state != State.SUBMITTED:
+        raise DomainError("You no longer hold a seat on this trace.")
+    if visibility.is_exposed(assignment.member, assignment.item):
+        raise DomainError("You have seen others' answers for this trace, so your submission is final.")
+    assignment.state = State.REOPENED
+    assignment.save(update_fields=["state"])
+    activity.log(assignment.member.project, assignment.member, "reopened", f"reopened {assignment.item}")
+
+
+def _mark(draft: Draft, step_count: int) -> Mark:
+    needed = {"a category": draft.category_id, "a reason": draft.reason.strip()}
+    needed["an ideal action"] = draft.ideal_action.strip()
+    if missing := [name for name, value in needed.items() if not value]:
+        raise FaultyMark(draft.position, f"needs {' and '.join(missing)}")
+    said = {name: getattr(draft, name) for name in _SAID}
+    for name in ("steps_for", "steps_against"):
+        said[name] = _steps(draft, said[name], step_count)
+    return Mark(step_id=draft.step_id, **said)
+
+
+def _steps(draft: Draft, typed: str, step_count: int) -> list[int]:
+    """Read a list such as "3, 7-9"."""
+    steps: set[int] = set()
+    for word in re.findall(r"[^\s,;]+", re.sub(r" ?([-–]) ?", r"\1", typed)):
+        match = _STEP_RANGE.fullmatch(word)
+        if not match or not int(match[1]) <= int(match[2] or match[1]) < step_count:
+            raise FaultyMark(
+                draft.position,
+                f"gives {word[:20]!r} as evidence, which is no step from 0 to {step_count - 1}",
+            )
+        steps.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return sorted(steps)

@@ -1,0 +1,141 @@
+from collections.abc import Callable
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from annotate import visibility
+from annotate.access import for_annotators
+from annotate.assignment import seats
+from annotate.errors import DomainError
+from annotate.models import Assignment, Member
+from annotate.models.work import Level
+from annotate.projects.guideline import current_guideline
+from annotate.workspace import drafts, page, payloads, submissions
+from traces import reading
+from traces.errors import ReadError
+from traces.fields import Field
+from traces.store import step_record
+
+
+def _own(member: Member, split: str, number: int) -> Assignment:
+    """The only way to drafts: through the person's own newest assignment on the item."""
+    found = member.assignments.filter(item__project=member.project, item__split=split, item__number=number)
+    if assignment := found.select_related("item__trace").order_by("pk").last():
+        return assignment
+    raise Http404
+
+
+@require_safe
+@for_annotators
+def workspace(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
+    assignment = _own(member, split, number)
+    project, trace = member.project, assignment.item.trace
+    rendered = reading.rendered(trace)
+    expected_answer = trace.expected_answer if project.show_expected_answer else ""
+    inputs = project.show_inputs and bool(rendered.has_inputs or trace.system_prompts)
+    page.note_what_is_shown(assignment, expected_answer=bool(expected_answer), inputs=inputs)
+    context = {
+        "assignment": assignment,
+        "item": assignment.item,
+        "trace": trace,
+        "rendered": rendered,
+        "expected_answer": expected_answer,
+        "show_inputs": inputs,
+        "categories": page.categories_for(assignment),
+        "levels": Level.values,
+        "guideline": current_guideline(project),
+        "is_final": not assignment.is_editable and visibility.is_exposed(member, assignment.item),
+        "state": page.script_state(assignment),
+    }
+    return render(request, "workspace/workspace.html", context)
+
+
+@require_safe
+@for_annotators
+def raw_step(request: HttpRequest, member: Member, split: str, number: int, position: int) -> HttpResponse:
+    step = get_object_or_404(_own(member, split, number).item.trace.steps, position=position)
+    return JsonResponse({"text": step_record(step).text})
+
+
+@require_safe
+@for_annotators
+def step_inputs(request: HttpRequest, member: Member, split: str, number: int, position: int) -> HttpResponse:
+    assignment = _own(member, split, number)
+    if not member.project.show_inputs:
+        raise Http404
+    step = get_object_or_404(assignment.item.trace.steps, position=position)
+    page.note_what_is_shown(assignment, expected_answer=False, inputs=True)
+    return JsonResponse({"html": reading.inputs_html(assignment.item.trace, step)})
+
+
+@require_POST
+@for_annotators
+def save(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
+    def act(assignment: Assignment, payload: Field) -> dict[str, object]:
+        stored = drafts.save(assignment, payloads.edits(payload), payloads.progress(payload))
+        if payload["pull"].flag():
+            stored = drafts.versions(assignment)
+        return {"drafts": [asdict(version) for version in stored], "editable": assignment.is_editable}
+
+    return _answer(request, member, _own(member, split, number), act)
+
+
+@require_POST
+@for_annotators
+def submit(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
+    def act(assignment: Assignment, payload: Field) -> dict[str, object]:
+        confirmed = bool(payload["confirm_empty"].flag())
+        submissions.submit(assignment, confirm_empty=confirmed, shown=payloads.shown(payload))
+        messages.success(request, f"Submitted {assignment.item}.")
+        return {"next": reverse("queue", args=[member.project.slug])}
+
+    return _answer(request, member, _own(member, split, number), act)
+
+
+def _answer(
+    request: HttpRequest,
+    member: Member,
+    assignment: Assignment,
+    act: Callable[[Assignment, Field], dict[str, object]],
+) -> JsonResponse:
+    try:
+        payload = payloads.parse(request.body)
+        # A tab outlives its login. Its text must not become the draft of whoever logs in next.
+        if member.user is None or payload["account"].text() != str(member.user.browser_key):
+            return JsonResponse(
+                {"error": "other_account", "message": "Another account is logged in."}, status=403
+            )
+        return JsonResponse(act(assignment, payload))
+    except ReadError as error:
+        return JsonResponse({"error": "malformed", "message": f"A faulty request: {error}."}, status=400)
+    except DomainError as error:
+        kind = "changed" if isinstance(error, submissions.DraftsChanged) else "refused"
+        return JsonResponse(
+            {"error": kind, "message": str(error), "step": getattr(error, "step", None)}, status=409
+        )
+
+
+@require_POST
+@for_annotators
+def skip(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
+    try:
+        seats.skip(_own(member, split, number), request.POST.get("why", ""))
+    except DomainError as error:
+        messages.error(request, str(error))
+        return redirect("annotate", member.project.slug, split, number)
+    messages.success(request, f"Skipped {split}/{number}.")
+    return redirect("queue", member.project.slug)
+
+
+@require_POST
+@for_annotators
+def reopen(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
+    try:
+        submissions.reopen(_own(member, split, number))
+    except DomainError as error:
+        messages.error(request, str(error))
+    return redirect("annotate", member.project.slug, split, number)

@@ -1,0 +1,31 @@
+"""Bounded measurements on loopback. Run `make bench`, or `make bench ARGS=workspace` for one part."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks import importing, workspace
+from tests.installation import Installation
+
+PARTS = {"import": importing.measure, "workspace": workspace.measure}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
+parser.add_argument(
+    "--whowhen", type=Path, default=Path("../shared/data/whowhen/Who&When"), help="its folder"
+)
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"no such part: {', '.join(unknown)}")
+if not arguments.whowhen.is_dir():
+    sys.exit(f"Who&When is not at {arguments.whowhen}. Give its folder with --whowhen.")
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+for name in arguments.parts or PARTS:
+    print(f"\n== {name}", flush=True)
+    with tempfile.TemporaryDirectory() as folder, closing(Installation(Path(folder))) as installation:
+        PARTS[name](installation, arguments.whowhen.resolve())

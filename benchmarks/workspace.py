@@ -1,0 +1,170 @@
+"""How fast the workspace opens and answers keys, beside Potato where that is installed."""
+
+import json
+import os
+import shutil
+import statistics
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
+
+from benchmarks import potato
+from tests.installation import Installation
+
+PASSWORD = "benchmark password"
+VISITS = 15
+FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Open: all steps are in the DOM, the first is laid out, and one more frame has passed.
+WATCH = """
+const until = (test) => new Promise((done) => {
+  const look = () => (test() ? requestAnimationFrame(() => done(performance.now())) : requestAnimationFrame(look));
+  look();
+});
+window.opened = until(() => {
+  const steps = document.querySelectorAll(SELECTOR);
+  return steps.length >= COUNT && steps[0].getBoundingClientRect().height > 0;
+});
+window.ready = until(() => document.querySelector("[data-ready]"));
+// From the key going down until the frame that shows its effect has been produced.
+addEventListener("keydown", (event) => {
+  window.shown = new Promise((done) =>
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() - event.timeStamp))));
+}, true);
+"""
+BYTES = """[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
+  .reduce((sum, entry) => sum + entry.transferSize, 0)"""
+
+
+@dataclass(frozen=True)
+class Target:
+    page: Page
+    url: str
+
+    def visit(self) -> float:
+        self.page.goto("about:blank")
+        self.page.wait_for_timeout(300)
+        self.page.goto(self.url)
+        return float(self.page.evaluate("opened"))
+
+
+def measure(installation: Installation, whowhen: Path) -> None:
+    real = whowhen / "Hand-Crafted/46.json"
+    record = json.loads(real.read_bytes())
+    turns = [
+        turn for n in range(1, 59) for turn in json.loads((real.parent / f"{n}.json").read_bytes())["history"]
+    ]
+    dump = "\n".join(turn["content"] for turn in turns)[: 2**20]
+    histories = {
+        "real": record["history"],
+        "long": turns[:2000],
+        "huge": [*record["history"][:10], {"role": "WebSurfer", "content": dump}, *record["history"][10:]],
+    }
+    for slug, history in histories.items():
+        (installation.folder / "trace.json").write_text(json.dumps(record | {"history": history}))
+        installation.run("import_traces", slug, "trace.json", "--create")
+        installation.run(
+            "add_member", slug, "a", "--role=annotator", "--approved", "--password-stdin", stdin=PASSWORD
+        )
+    installation.serve()
+
+    with sync_playwright() as playwright, ExitStack() as stack:
+        path = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        print(f"Chromium {browser.version}; medians of {VISITS} visits, taken in turns")
+        ours = {
+            slug: _ours(browser, installation.url, slug, len(history)) for slug, history in histories.items()
+        }
+        rivals = {"Rashomon": ours["real"]}
+        if potato.COMMAND.exists():
+            rivals["Potato"] = _potato(
+                browser, stack.enter_context(potato.serving(real, installation.folder / "p"))
+            )
+        else:
+            print("Potato is not installed; `make potato` installs it.")
+        _compare(rivals)
+        _keys("Hand-Crafted/46", ours["real"])
+        for slug, title in (("long", "2,000 steps"), ("huge", "a 1 MB step")):
+            first, later = ours[slug].visit(), statistics.median(ours[slug].visit() for _ in range(3))
+            print(f"{title}: opens in {first:.0f} ms when first rendered, then in {later:.0f} ms")
+            _keys(title, ours[slug])
+        page = ours["huge"].page
+        page.click('#outline a[href="#step-10"]')
+        print(f"a 1 MB step: unfolds in {_press(page, 'o'):.0f} ms")
+
+
+def _compare(rivals: dict[str, Target]) -> None:
+    for name, target in rivals.items():
+        first = target.visit()
+        target.page.wait_for_timeout(1000)
+        print(f"{name}, first visit: {first:.0f} ms, {target.page.evaluate(BYTES) / 1000:.0f} KB transferred")
+    times: dict[str, list[float]] = {name: [] for name in rivals}
+    ready = []
+    for _ in range(VISITS):
+        for name, target in rivals.items():
+            times[name].append(target.visit())
+            if name == "Rashomon":
+                ready.append(target.page.evaluate("ready"))
+            target.page.goto("about:blank")
+    medians = {name: statistics.median(values) for name, values in times.items()}
+    for name, values in times.items():
+        print(f"{name}, repeat visit: {medians[name]:.0f} ms ({min(values):.0f} to {max(values):.0f})")
+    print(f"Rashomon takes keys after {statistics.median(ready):.0f} ms")
+    if "Potato" in medians:
+        print(f"Rashomon opens {medians['Potato'] / medians['Rashomon']:.1f} times faster")
+
+
+def _keys(title: str, target: Target) -> None:
+    target.visit()
+    page = target.page
+    page.evaluate("ready")
+    moves, marks, letters = [], [], []
+    for _ in range(20):
+        moves += [_press(page, "j") for _ in range(3)]
+        marks.append(_press(page, "2"))
+        letters += [_press(page, letter) for letter in "ab"]
+        page.keyboard.press("Escape")
+    spreads = (
+        f"{name} {statistics.median(values):.0f} / {statistics.quantiles(values, n=20, method='inclusive')[-1]:.0f}"
+        for name, values in (("move", moves), ("mark", marks), ("type", letters))
+    )
+    print(f"{title}, key to frame in ms (median / p95): {', '.join(spreads)}")
+
+
+def _press(page: Page, key: str) -> float:
+    page.wait_for_timeout(60)
+    page.keyboard.press(key)
+    return float(page.evaluate("shown"))
+
+
+def _profile(browser: Browser) -> BrowserContext:
+    return browser.new_context(viewport={"width": 1440, "height": 900})
+
+
+def _watched(context: BrowserContext, selector: str, count: int) -> Page:
+    page = context.new_page()
+    page.add_init_script(WATCH.replace("SELECTOR", json.dumps(selector)).replace("COUNT", str(count)))
+    return page
+
+
+def _ours(browser: Browser, url: str, slug: str, count: int) -> Target:
+    """Logging in without a page leaves the browser's cache empty for the first visit."""
+    context = _profile(browser)
+
+    def post(path: str, **form: str) -> str:
+        token = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "csrftoken")
+        answer = context.request.post(
+            url + path, form={**form, "csrfmiddlewaretoken": token}, max_redirects=0
+        )
+        return answer.headers["location"]
+
+    context.request.get(f"{url}/accounts/login/")
+    post("/accounts/login/", login="a", password=PASSWORD)
+    return Target(_watched(context, ".step", count), url + post(f"/p/{slug}/next/"))
+
+
+def _potato(browser: Browser, url: str) -> Target:
+    context = _profile(browser)
+    context.request.post(f"{url}/register", form={"action": "signup", "email": "a", "pass": PASSWORD})
+    return Target(_watched(context, potato.STEPS, 130), f"{url}/annotate")

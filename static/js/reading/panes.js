@@ -1,0 +1,58 @@
+// The reading panes, wired together, and the actions that every trace page has.
+import { byId } from "./dom.js";
+import { Find } from "./find.js";
+import { Outline } from "./outline.js";
+import { Steps } from "./steps.js";
+import { Views } from "./views.js";
+
+/** @param {HTMLElement} root @param {string} placeKey @param {number} start */
+export function readingPanes(root, placeKey, start) {
+  history.scrollRestoration = "manual";
+  const steps = new Steps(placeKey, start);
+  const outline = new Outline(steps);
+  const views = new Views(steps, root.dataset.url ?? "");
+  const find = new Find(steps, outline, views);
+
+  /** @param {boolean} shown */
+  const showGuideline = (shown) => {
+    root.classList.toggle("with-guideline", shown);
+    byId("guideline").hidden = !shown;
+  };
+  /** @param {number} position */
+  const goTo = (position) => {
+    steps.select(position);
+    steps.focus();
+  };
+  byId("outline-rows").addEventListener("click", () => root.classList.remove("with-outline"));
+
+  const actions = {
+    next: () => steps.move(1),
+    previous: () => steps.move(-1),
+    first: () => goTo(0),
+    last: () => goTo(Infinity),
+    unfold: () => views.unfold(steps.current),
+    raw: () => views.toggle("raw", steps.current),
+    inputs: () => views.toggle("inputs", steps.current),
+    keys: () => byId("keys").showModal(),
+    close: () => /** @type {HTMLDialogElement} */ (document.querySelector("dialog[open]")).close(),
+    guideline() {
+      showGuideline(byId("guideline").hidden);
+      steps.focus();
+    },
+    outline() {
+      showGuideline(false);
+      root.classList.toggle("with-outline");
+    },
+    find() {
+      showGuideline(false);
+      root.classList.add("with-outline");
+      find.input.focus();
+      find.input.select();
+    },
+    escape() {
+      root.classList.remove("with-outline");
+      steps.focus();
+    },
+  };
+  return { steps, outline, actions, goTo };
+}

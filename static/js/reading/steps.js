@@ -1,0 +1,146 @@
+// The steps pane: which step is current, and moving between steps.
+import { byId } from "./dom.js";
+import * as storage from "./storage.js";
+
+const MARGIN = 10;
+
+/** Sends "move" when the current step changes. */
+export class Steps extends EventTarget {
+  /** @type {HTMLElement} */ pane = byId("steps");
+  all = /** @type {HTMLElement[]} */ ([...this.pane.children]);
+  current = 0;
+
+  /** @param {string} placeKey where the browser remembers the reader's place @param {number} start */
+  constructor(placeKey, start) {
+    super();
+    const place = storage.read(placeKey);
+    const linked = this.#linked(location.hash);
+    if (linked === null && place && this.all[place.top] && this.all[place.current]) {
+      this.select(place.current, false);
+      if (place.top || place.offset) this.#scrollTo(place.top, place.offset);
+    } else {
+      this.select(linked ?? start, false);
+      if (this.current) this.#scrollTo(this.current, MARGIN);
+    }
+    this.focus();
+
+    addEventListener("pagehide", () => {
+      const top = this.#firstOnScreen();
+      storage.write(placeKey, { current: this.current, top, offset: top || this.pane.scrollTop ? this.#box(top).top : 0 });
+    });
+    addEventListener("popstate", (event) => this.#jump(this.#linked(location.hash) ?? event.state?.step ?? null));
+    document.addEventListener("click", (event) => this.#clicked(event));
+  }
+
+  /** @param {Node | null} node @returns {number | null} the step that holds it */
+  positionOf(node) {
+    const step = (node instanceof Element ? node : node?.parentElement)?.closest(".step");
+    return step ? Number(step.id.slice("step-".length)) : null;
+  }
+
+  /** @param {number} position */
+  agent = (position) => this.all[position].querySelector("header b")?.textContent ?? "";
+
+  /** @param {number} position @param {boolean} scroll */
+  select(position, scroll = true) {
+    this.all[this.current].classList.remove("current");
+    this.current = Math.max(0, Math.min(position, this.all.length - 1));
+    this.all[this.current].classList.add("current");
+    // A link to another step must not win over the remembered place at the next reload.
+    if ((this.#linked(location.hash) ?? this.current) !== this.current) {
+      history.replaceState({ step: this.current }, "", location.pathname + location.search);
+    }
+    if (scroll) this.reveal();
+    this.dispatchEvent(new Event("move"));
+  }
+
+  /** After scrolling away from the current step, moving starts from what is on screen. */
+  move(/** @type {number} */ by) {
+    this.select(this.#isOnScreen(this.current) ? this.current + by : this.#firstOnScreen());
+    this.focus();
+  }
+
+  /** Scroll as little as shows the current step whole, or its start if it is too tall. */
+  reveal() {
+    // Twice, because a step has only an estimated height until it has been near the screen.
+    for (let pass = 0; pass < 2; pass++) {
+      this.all[this.current].lastElementChild?.getBoundingClientRect();
+      const { top, bottom } = this.#box(this.current);
+      const below = bottom - this.pane.clientHeight + Math.min(90, this.pane.clientHeight / 8);
+      if (top < MARGIN || top > this.pane.clientHeight * 1.5) this.#scrollTo(this.current, MARGIN);
+      else if (below > 0) this.pane.scrollTop += Math.min(below, top - MARGIN);
+    }
+  }
+
+  revealIfHidden() {
+    if (!this.#isOnScreen(this.current)) this.reveal();
+  }
+
+  focus() {
+    this.all[this.current].focus({ preventScroll: true });
+  }
+
+  /** @param {MouseEvent} event */
+  #clicked(event) {
+    const target = /** @type {Element} */ (event.target);
+    const link = target.closest("a");
+    const linked = this.#linked(link?.getAttribute("href") ?? "");
+    if (linked === null) {
+      const position = this.positionOf(target);
+      if (position !== null && position !== this.current) this.select(position, false);
+    } else if (!(event.ctrlKey || event.metaKey || event.shiftKey)) {
+      event.preventDefault();
+      link?.closest("dialog")?.close();
+      // The back button returns from a link in the text, but clicks in the lists leave no trail.
+      const leavesTrail = link?.closest(".step-body, .task");
+      if (leavesTrail) history.replaceState({ step: this.positionOf(link) ?? this.current }, "", location.pathname);
+      history[leavesTrail ? "pushState" : "replaceState"](null, "", `#step-${linked}`);
+      this.#jump(linked);
+    }
+  }
+
+  /** @param {number | null} position */
+  #jump(position) {
+    if (position === null) return;
+    this.select(position, false);
+    this.#scrollTo(this.current, MARGIN);
+    this.focus();
+  }
+
+  /** @param {string} hash */
+  #linked(hash) {
+    const position = Number(/^#step-(\d+)$/.exec(hash)?.[1]);
+    return this.all[position] ? position : null;
+  }
+
+  /** Put a step's top this far below the pane's, and hold it there while the steps around it get their true heights. */
+  #scrollTo(/** @type {number} */ position, /** @type {number} */ offset) {
+    const align = () => (this.pane.scrollTop += this.#box(position).top - offset);
+    align();
+    const current = this.current;
+    requestAnimationFrame(() => requestAnimationFrame(() => current === this.current && align()));
+  }
+
+  /** @param {number} position */
+  #box(position) {
+    const { top, bottom } = this.all[position].getBoundingClientRect();
+    const origin = this.pane.getBoundingClientRect().top;
+    return { top: top - origin, bottom: bottom - origin };
+  }
+
+  /** @param {number} position */
+  #isOnScreen(position) {
+    const { top, bottom } = this.#box(position);
+    return bottom > 0 && top < this.pane.clientHeight;
+  }
+
+  #firstOnScreen() {
+    let [low, high] = [0, this.all.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.#box(middle).bottom > 3 * MARGIN) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+}

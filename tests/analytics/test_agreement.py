@@ -1,0 +1,91 @@
+import pytest
+from django.core.management import CommandError
+
+from annotate.models import Item
+from tests.analytics.test_statistics import SMALL_CASE
+from tests.study import SHARED, WHOWHEN, Study, read_json
+
+
+@pytest.fixture
+def small_case(study):
+    for item, (_, marks) in zip(study.items(3), SMALL_CASE, strict=True):
+        study.complete(item, *marks.values())
+    return study
+
+
+def test_the_page_and_the_command_give_the_small_case(small_case, run):
+    report = run("agreement", "study", "--json")
+    assert (report["votes"], round(report["alpha"]["value"], 4)) == ({"1": 5, "2": 2, "3": 2}, 0.4462)
+    assert "0.446" in run("agreement", "study")
+    assert "0.446" in small_case.client(small_case.lead).get(small_case.url("agreement/")).text
+
+
+def test_only_the_latest_submissions_of_this_study_count(small_case, run):
+    study, before = small_case, run("agreement", "study", "--json")
+    first = study.project.items.order_by("pk").first()
+    study.submit(study.a, first, [9])
+    study.submit(study.a, first, [2, 5])
+    withdrawn, screening = study.items(2)
+    for item, status in ((withdrawn, "withdrawn"), (screening, "screening")):
+        study.complete(item)
+        Item.objects.filter(pk=item.pk).update(status=status)
+    study.draft(study.seat(study.b, first), 9)
+    other = Study("other")
+    other.complete(other.items()[0])
+    assert run("agreement", "study", "--json") == before
+
+
+def test_an_unanswered_seat_is_not_a_no(study, run):
+    study.complete(study.items()[0], [1], [1])
+    report = run("agreement", "study", "--json")
+    assert (report["alpha"]["value"], report["votes"]) == (1, {"1": 0, "2": 0, "3": 0})
+    assert report["traces"] == {"total": 1, "compared": 1, "complete": 0}
+
+
+def test_a_new_project_has_an_empty_state(study, run):
+    assert run("agreement", "study", "--json")["alpha"]["undefined"].startswith("no overlap")
+    assert "no overlap" in run("agreement", "study")
+    assert "Nothing to compare yet" in study.client(study.lead).get(study.url("agreement/")).text
+
+
+def test_an_unknown_split_is_named(small_case, run):
+    with pytest.raises(CommandError, match=r"no split 'auto' \(splits: manual\)"):
+        run("agreement", "study", "--split", "auto")
+
+
+def test_a_seated_leads_figures_say_what_they_leave_out(small_case):
+    study = small_case
+    study.complete(study.items()[0], [0], [9])
+    page = study.client(study.member("seated", "lead", "annotator")).get(study.url("agreement/")).text
+    assert ("leave out 1 trace " in page, "0.446" in page) == (True, True)
+
+
+def assert_holds(ours, expected, name=""):
+    if isinstance(expected, dict):
+        for key in expected:
+            assert_holds(ours[key], expected[key], key)
+    elif isinstance(expected, list):
+        for mine, theirs in zip(ours, expected, strict=True):
+            assert_holds(mine, theirs)
+    else:
+        assert ours == pytest.approx(expected, abs=1e-3 if name in ("low", "high") else 1e-6), name
+
+
+@pytest.mark.shared
+def test_the_synthetic_panel_gives_the_expected_figures_and_is_released_unchanged(run, tmp_path):
+    tree = SHARED / "panel/MP-Bench"
+    run("import_traces", "p", WHOWHEN, "--create")
+    assert run("import_annotations", "p", tree, "--json")["warnings"] == []
+    overall = run("agreement", "p", "--json")
+    assert overall["warnings"] == []
+    for split, expected in read_json(SHARED / "panel/expected.json")["agreement"].items():
+        assert_holds(
+            overall if split == "all" else run("agreement", "p", "--split", split, "--json"), expected
+        )
+        assert_holds(overall["splits"].get(split, overall), expected)
+
+    run("release", "p", "v1", "--out", tmp_path / "out")
+    ours, theirs = (
+        {p.relative_to(t): read_json(p) for p in t.rglob("*.json")} for t in (tmp_path / "out/MP-Bench", tree)
+    )
+    assert (len(ours), ours) == (552, theirs)

@@ -1,0 +1,63 @@
+from playwright.sync_api import expect
+
+from tests.study import PASSWORD
+
+
+def log_in(page, name, password=PASSWORD):
+    page.goto("/accounts/login/")
+    page.fill("[name=login]", name)
+    page.fill("[name=password]", password)
+    page.get_by_role("button", name="Log in").click()
+    expect(page.get_by_role("button", name="Log out")).to_be_visible()
+    return page
+
+
+class Workspace:
+    """The annotation page, worked as a person works it."""
+
+    def __init__(self, page):
+        self.page = page
+        self.reason, self.ideal_action = page.locator("[name=reason]"), page.locator("[name=ideal_action]")
+        self.status = page.locator("#save-status")
+
+    def open(self, url=None):
+        if url:
+            self.page.goto(url)
+        self.page.wait_for_selector("[data-ready]", state="attached")
+        return self
+
+    def reload(self):
+        self.page.reload()
+        return self.open()
+
+    def another_tab(self):
+        return Workspace(self.page.context.new_page()).open(self.page.url.split("#")[0])
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def go_to(self, step):
+        self.page.click(f'#outline a[href="#step-{step}"]')
+
+    def mark(self, step, reason="a reason", ideal_action="an action", key="1"):
+        self.go_to(step)
+        self.press(key)
+        self.type(reason)
+        self.press("Tab")
+        self.type(ideal_action)
+        self.press("Escape")
+
+    def expect_current(self, step):
+        expect(self.page.locator(".step.current")).to_have_id(f"step-{step}")
+
+    def expect_status(self, text):
+        expect(self.status).to_have_text(text)
+
+    def submit(self):
+        self.press("Control+Enter")
+        self.page.click("#confirm-submit")
+        expect(self.page.locator(".note.success")).to_contain_text("Submitted")

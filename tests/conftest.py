@@ -1,0 +1,68 @@
+import io
+import json
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+from django.core.management import call_command
+from hypothesis import HealthCheck, settings
+
+from tests.installation import Installation
+from tests.study import SHARED, Study
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def pytest_runtest_setup(item):
+    missing = None
+    if item.get_closest_marker("shared") and not SHARED.is_dir():
+        missing = "needs the public data sets in ../shared/data, which may not be redistributed"
+    elif item.get_closest_marker("browser") and not find_chromium():
+        missing = "needs Chromium on PATH, or its path in CHROMIUM"
+    if missing:
+        pytest.skip(missing)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"NO_SKIPS is set: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def study(db):
+    return Study()
+
+
+@pytest.fixture
+def run(db):
+    """Run a command in this process. Gives its output, parsed if it was asked for JSON."""
+
+    def run(*arguments, stdout=None):
+        stdout = stdout or io.StringIO()
+        call_command(*map(str, arguments), stdout=stdout, stderr=io.StringIO())
+        return json.loads(stdout.getvalue()) if "--json" in arguments else stdout.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with closing(Installation(tmp_path)) as installation:
+        yield installation

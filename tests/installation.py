@@ -1,0 +1,81 @@
+"""A real installation: its own data directory and database, run through the command and gunicorn."""
+
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+
+# CI points this at a wheel that is installed elsewhere.
+COMMAND = os.environ.get("RASHOMON_COMMAND") or str(Path(sys.executable).with_name("rashomon"))
+
+
+class Installation:
+    def __init__(self, folder: Path, **environment: str) -> None:
+        self.folder, self.port, self.url, self.database = folder, "0", "", ""
+        self.server: subprocess.Popen[bytes] | None = None
+        self.environment = os.environ | {"RASHOMON_DATA_DIR": str(folder / "data"), **environment}
+        if (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
+            self.database = f"rashomon_test_{secrets.token_hex(6)}"
+            self._administer(f"CREATE DATABASE {self.database}")
+            self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=f"/{self.database}").geturl()
+
+    def run(
+        self, *arguments: object, stdin: str = "", check: bool = True, **environment: str
+    ) -> subprocess.CompletedProcess[str]:
+        result = subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            input=stdin,
+            cwd=self.folder,
+            env=self.environment | environment,
+            capture_output=True,
+            text=True,
+            timeout=1800,
+        )
+        assert not (check and result.returncode), result.stderr
+        return result
+
+    def python(self, code: str) -> str:
+        return self.run("shell", "--no-imports", "-c", code).stdout
+
+    def serve(self, *arguments: str) -> str:
+        """Start the server, on the same port as before if it ran before. Gives what it printed."""
+        with (self.folder / "server.log").open("w") as log:
+            command = [COMMAND, "serve", "--port", self.port, *arguments]
+            self.server = subprocess.Popen(
+                command, cwd=self.folder, env=self.environment, stdout=log, stderr=log, start_new_session=True
+            )
+        deadline = time.monotonic() + 120
+        while "Ctrl+C" not in self.log:
+            assert self.server.poll() is None, self.log
+            assert time.monotonic() < deadline, self.log
+            time.sleep(0.05)
+        self.url, self.port = re.findall(r"(http://127.0.0.1:(\d+))", self.log)[0]
+        return self.log
+
+    @property
+    def log(self) -> str:
+        return (self.folder / "server.log").read_text()
+
+    def kill(self) -> None:
+        if self.server:
+            with suppress(ProcessLookupError):
+                os.killpg(self.server.pid, signal.SIGKILL)
+            self.server.wait()
+            self.server = None
+
+    def close(self) -> None:
+        self.kill()
+        if self.database:
+            self._administer(f"DROP DATABASE {self.database} WITH (FORCE)")
+
+    def _administer(self, statement: str) -> None:
+        with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
+            connection.execute(statement)

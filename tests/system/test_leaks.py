@@ -1,0 +1,183 @@
+"""Every route, as everyone who must stay blind.
+
+Two things are checked: no answer holds a secret word, and no answer changes when the hidden marks do,
+which also catches votes and figures.
+"""
+
+import io
+import re
+import zipfile
+from itertools import product
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from analytics.releases.cutting import cut_release
+from annotate.models import ReferenceLabel
+from tests.study import native
+
+PUBLIC, ACCOUNT, MEMBER, ANNOTATOR, LEAD = "public", "account", "member", "annotator", "lead"
+# Who may get more than a 404. A route that is missing here fails the first test.
+ROUTES = {
+    "healthz": PUBLIC,
+    "account_login": PUBLIC,
+    "account_inactive": PUBLIC,
+    "set_up": PUBLIC,
+    "account_logout": PUBLIC,
+    "account_change_password": ACCOUNT,
+    "home": ACCOUNT,
+    "project": MEMBER,
+    "guideline": MEMBER,
+    "queue": MEMBER,
+    "next": ANNOTATOR,
+    "annotate": ANNOTATOR,
+    "save": ANNOTATOR,
+    "submit": ANNOTATOR,
+    "skip": ANNOTATOR,
+    "reopen": ANNOTATOR,
+    "raw_step": ANNOTATOR,
+    "step_inputs": ANNOTATOR,
+    "agreement": LEAD,
+    "releases": LEAD,
+    "download_release": LEAD,
+}
+ALLOWED = {
+    "anonymous": {PUBLIC},
+    "outsider": {PUBLIC, ACCOUNT},
+    "candidate": {PUBLIC, ACCOUNT, MEMBER},
+    "annotator": {PUBLIC, ACCOUNT, MEMBER, ANNOTATOR},
+    "seated lead": {PUBLIC, ACCOUNT, MEMBER, ANNOTATOR, LEAD},
+    "lead": {PUBLIC, ACCOUNT, MEMBER, LEAD},
+}
+VOLATILE = re.compile(r"csrfmiddlewaretoken\W+value\W+\w+|(now|\w+\s(second|minute)s? ago)")
+
+
+def patterns(resolver=None, parameters=()):
+    for entry in (resolver or get_resolver()).url_patterns:
+        names = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            yield from patterns(entry, names)
+        else:
+            yield entry.name, names
+
+
+class Scene:
+    """Item 1 is open to the viewer, 2 has a seat free, 3 is released, and 4 has another's draft."""
+
+    def __init__(self, study, role):
+        self.study = study
+        steps = [
+            {"agent": "A", "content": f"step {n}", "inputs": [{"role": "user", "content": "input"}]}
+            for n in range(6)
+        ]
+        labelled = {
+            "labels": [{"step": 2, "reason": "SECRET-label"}],
+            "metadata": {"note": "SECRET-metadata"},
+        }
+        self.open, self.free, self.released, drafted = study.add(
+            *(native(f"task {n}", steps, **labelled) for n in range(4))
+        )
+        self.viewer = {
+            "anonymous": lambda: None,
+            "outsider": lambda: study.outsider,
+            "candidate": lambda: study.member("viewer", approved=False).user,
+            "annotator": lambda: study.member("viewer").user,
+            "seated lead": lambda: study.member("viewer", "lead", "annotator").user,
+            "lead": lambda: study.lead.user,
+        }[role]()
+        self.hide_marks([1], [1, 2])
+        for member in study.annotators:
+            study.submit(member, self.released, [3], reason="RELEASED-reason")
+        study.draft(study.seat(study.c, drafted), 1, reason="DRAFT-reason")
+        if ANNOTATOR in ALLOWED[role]:
+            study.draft(
+                study.seat(study.project.members.get(name="viewer"), self.open), 5, reason="OWN-reason"
+            )
+        cut_release(study.project, "v1")
+        self.values = {
+            "slug": [study.project.slug],
+            "split": ["manual"],
+            "number": [1, 2, 3, 4],
+            "position": [2],
+            "version": ["v1"],
+            "token": ["guess"],
+        }
+
+    def hide_marks(self, *marks):
+        for item, (member, steps) in product(
+            (self.open, self.free), zip(self.study.annotators, marks, strict=False)
+        ):
+            category = self.study.categories[len(steps)].pk
+            self.study.submit(
+                member,
+                item,
+                steps,
+                reason="SECRET-reason",
+                ideal_action="SECRET-action",
+                category_id=category,
+            )
+        ReferenceLabel.objects.update(step=marks[0][0])
+
+    def walk(self):
+        answers = {}
+        for name, parameters in patterns():
+            for values, method in product(
+                product(*(self.values[p] for p in parameters)), ("GET", "POST", "JSON")
+            ):
+                url = reverse(name, kwargs=dict(zip(parameters, values, strict=True)))
+                with transaction.atomic():
+                    answers[name, url, method] = self.ask(url, method)
+                    transaction.set_rollback(True)
+        return answers
+
+    def ask(self, url, method):
+        client = self.study.client(self.viewer) if self.viewer else Client()
+        if method == "JSON":
+            payload = {"account": str(getattr(self.viewer, "browser_key", "")), "pull": True}
+            response = client.post(url, payload, "application/json")
+        else:
+            response = client.get(url) if method == "GET" else client.post(url, {"expose": "yes"})
+        body = response.getvalue()
+        if body.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(body))
+            body = b"".join(map(archive.read, archive.namelist()))
+        return response.status_code, response.get("Location", ""), VOLATILE.sub("", body.decode())
+
+
+def test_every_route_is_covered():
+    assert sorted(str(name) for name, _ in patterns()) == sorted(ROUTES)
+
+
+@pytest.mark.parametrize("role", ["anonymous", "outsider", "candidate", "annotator", "seated lead"])
+def test_no_route_leaks_hidden_work(study, role):
+    scene = Scene(study, role)
+    answers = scene.walk()
+    for (name, url, method), (status, location, body) in answers.items():
+        assert status < 500, url
+        assert "DRAFT-" not in body, url
+        assert "SECRET-reason" not in body, url
+        assert "SECRET-action" not in body, url
+        if role != "seated lead" or "/3/" not in url:
+            assert "SECRET-" not in body, url
+        if role != "seated lead" or method == "GET":  # a seated lead confirms first
+            assert "RELEASED-" not in body, url
+        if ROUTES[name] not in ALLOWED[role]:
+            assert location.startswith("/accounts/login/") if role == "anonymous" else status in (404, 405), (
+                url
+            )
+    if ANNOTATOR in ALLOWED[role]:
+        assert "OWN-reason" in answers["annotate", study.url("annotate/manual/1/"), "GET"][2]
+
+    scene.hide_marks([0, 3, 4], [4])
+    assert scene.walk() == answers
+
+
+def test_the_walk_does_find_what_a_lead_may_see_but_never_a_draft(study):
+    scene = Scene(study, "lead")
+    answers = scene.walk()
+    everything = "".join(body for _, _, body in answers.values())
+    assert ("RELEASED-reason" in everything, "DRAFT-" in everything) == (True, False)
+    scene.hide_marks([0, 3, 4], [4])
+    assert scene.walk() != answers

@@ -1,0 +1,1 @@
+"""What happened: immutable traces, their readers and their rendering."""

@@ -1,0 +1,37 @@
+"""What an agent was given for a step, the parts that are new to it first."""
+
+from collections import Counter
+from html import escape
+
+from traces.records import InputPart, StepRecord
+from traces.rendering.blocks import caption, folded_html, to_html
+from traces.rendering.body import text_blocks
+
+
+def render_inputs(step: StepRecord, system_prompt: str, before: tuple[int, StepRecord] | None) -> str:
+    """`before` is the same agent's last step that has inputs, with its position."""
+    known = Counter(before[1].inputs if before else ())
+    new, old = [], []
+    for n, part in enumerate(step.inputs, 1):
+        html = _part(f"Part {n} of {len(step.inputs)} · {_title(part)}", part.content)
+        if known[part] > 0:
+            known[part] -= 1
+            old.append(html)
+        else:
+            new.append(html)
+
+    html = "".join(new)
+    if before and old:
+        summary = f"{len(old)} part(s) that this agent was also given in step {before[0]}"
+        html += f'<details class="fold"><summary>{summary}</summary>{"".join(old)}</details>'
+    if system_prompt and all(part.content != system_prompt for part in step.inputs):
+        html += _part(f"System prompt of {step.agent}", system_prompt)
+    return html
+
+
+def _title(part: InputPart) -> str:
+    return f"{part.role} ({part.name})" if part.name else part.role
+
+
+def _part(title: str, content: str) -> str:
+    return f'<div class="tool">{to_html([caption(escape(title))])}{folded_html(text_blocks(content))}</div>'

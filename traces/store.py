@@ -1,0 +1,53 @@
+"""Between trace records and their rows."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+
+from traces.models import Step, Trace
+from traces.records import InputPart, StepRecord, ToolCall, TraceRecord
+
+
+@transaction.atomic(savepoint=False)
+def store(record: TraceRecord) -> Trace:
+    """Equal content is stored once, however many projects use it."""
+    trace, created = Trace.objects.get_or_create(
+        digest=record.digest,
+        defaults={
+            "text_digest": record.text_digest,
+            "task": record.task,
+            "expected_answer": record.expected_answer,
+            "given_answer": record.given_answer,
+            "system_prompts": record.system_prompts,
+            "step_count": len(record.steps),
+            "character_count": sum(len(step.text) for step in record.steps),
+        },
+    )
+    if created:
+        Step.objects.bulk_create(
+            (Step(trace=trace, position=n, **asdict(step)) for n, step in enumerate(record.steps)),
+            batch_size=500,
+        )
+    return trace
+
+
+def load(trace: Trace) -> TraceRecord:
+    return TraceRecord(
+        task=trace.task,
+        expected_answer=trace.expected_answer,
+        given_answer=trace.given_answer,
+        system_prompts=tuple((agent, prompt) for agent, prompt in trace.system_prompts),
+        steps=tuple(step_record(step) for step in trace.steps.order_by("position")),
+    )
+
+
+def step_record(step: Step) -> StepRecord:
+    return StepRecord(
+        agent=step.agent,
+        speaker=step.speaker,
+        content=step.content,
+        tool_calls=tuple(ToolCall(**call) for call in step.tool_calls),
+        error=step.error,
+        inputs=tuple(InputPart(**part) for part in step.inputs),
+        source_id=step.source_id,
+    )
