@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import statistics
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
@@ -14,12 +16,12 @@ from benchmarks import potato
 from tests.installation import Installation
 
 PASSWORD = "benchmark password"
-VISITS = 15
+VISITS = 11
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Open: all steps are in the DOM, the first is laid out, and one more frame has passed.
 WATCH = """
 const until = (test) => new Promise((done) => {
-  const look = () => (test() ? requestAnimationFrame(() => done(performance.now())) : requestAnimationFrame(look));
+  const look = () => requestAnimationFrame(test() ? () => done(performance.now()) : look);
   look();
 });
 window.opened = until(() => {
@@ -33,6 +35,7 @@ addEventListener("keydown", (event) => {
     requestAnimationFrame(() => setTimeout(() => done(performance.now() - event.timeStamp))));
 }, true);
 """
+ANSWERED = 'performance.getEntriesByType("navigation")[0].responseStart'
 BYTES = """[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
   .reduce((sum, entry) => sum + entry.transferSize, 0)"""
 
@@ -42,9 +45,11 @@ class Target:
     page: Page
     url: str
 
-    def visit(self) -> float:
-        self.page.goto("about:blank")
-        self.page.wait_for_timeout(300)
+    def visit(self, *, from_blank: bool = True) -> float:
+        """From a blank page the browser starts a new process; within a site it keeps its own."""
+        if from_blank:
+            self.page.goto("about:blank")
+        self.page.wait_for_timeout(1000)  # for the last page's work to end
         self.page.goto(self.url)
         return float(self.page.evaluate("opened"))
 
@@ -71,21 +76,22 @@ def measure(installation: Installation, whowhen: Path) -> None:
 
     with sync_playwright() as playwright, ExitStack() as stack:
         path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        # A browser each, as their users have: only one profile of a browser keeps a spare process ready.
+        launch = partial(playwright.chromium.launch, executable_path=path, args=FLAGS)
+        browser = launch()
         print(f"Chromium {browser.version}; medians of {VISITS} visits, taken in turns")
-        ours = {
-            slug: _ours(browser, installation.url, slug, len(history)) for slug, history in histories.items()
-        }
+        ours = {"real": _ours(browser, installation.url, "real", len(histories["real"]))}
         rivals = {"Rashomon": ours["real"]}
         if potato.COMMAND.exists():
             rivals["Potato"] = _potato(
-                browser, stack.enter_context(potato.serving(real, installation.folder / "p"))
+                launch(), stack.enter_context(potato.serving(real, installation.folder / "p"))
             )
         else:
             print("Potato is not installed; `make potato` installs it.")
         _compare(rivals)
         _keys("Hand-Crafted/46", ours["real"])
         for slug, title in (("long", "2,000 steps"), ("huge", "a 1 MB step")):
+            ours[slug] = _ours(browser, installation.url, slug, len(histories[slug]))
             first, later = ours[slug].visit(), statistics.median(ours[slug].visit() for _ in range(3))
             print(f"{title}: opens in {first:.0f} ms when first rendered, then in {later:.0f} ms")
             _keys(title, ours[slug])
@@ -99,20 +105,21 @@ def _compare(rivals: dict[str, Target]) -> None:
         first = target.visit()
         target.page.wait_for_timeout(1000)
         print(f"{name}, first visit: {first:.0f} ms, {target.page.evaluate(BYTES) / 1000:.0f} KB transferred")
-    times: dict[str, list[float]] = {name: [] for name in rivals}
-    ready = []
+    ways = {"repeat visit from a blank tab": True, "repeat visit within the site": False}
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
     for _ in range(VISITS):
         for name, target in rivals.items():
-            times[name].append(target.visit())
-            if name == "Rashomon":
-                ready.append(target.page.evaluate("ready"))
+            for way, from_blank in ways.items():
+                times[way, name].append(target.visit(from_blank=from_blank))
+                if name == "Rashomon":
+                    times[way, "Rashomon answers"].append(target.page.evaluate(ANSWERED))
+                    times[way, "Rashomon takes keys"].append(target.page.evaluate("ready"))
             target.page.goto("about:blank")
-    medians = {name: statistics.median(values) for name, values in times.items()}
-    for name, values in times.items():
-        print(f"{name}, repeat visit: {medians[name]:.0f} ms ({min(values):.0f} to {max(values):.0f})")
-    print(f"Rashomon takes keys after {statistics.median(ready):.0f} ms")
-    if "Potato" in medians:
-        print(f"Rashomon opens {medians['Potato'] / medians['Rashomon']:.1f} times faster")
+    medians = {key: statistics.median(values) for key, values in times.items()}
+    for (way, name), values in sorted(times.items()):
+        print(f"{way}, {name}: {medians[way, name]:.0f} ms ({min(values):.0f} to {max(values):.0f})")
+    for way in ways if "Potato" in rivals else ():
+        print(f"{way}: {medians[way, 'Potato'] / medians[way, 'Rashomon']:.1f} times faster")
 
 
 def _keys(title: str, target: Target) -> None:
@@ -126,7 +133,7 @@ def _keys(title: str, target: Target) -> None:
         letters += [_press(page, letter) for letter in "ab"]
         page.keyboard.press("Escape")
     spreads = (
-        f"{name} {statistics.median(values):.0f} / {statistics.quantiles(values, n=20, method='inclusive')[-1]:.0f}"
+        f"{name} {statistics.median(values):.0f} / {statistics.quantiles(values, n=20)[-1]:.0f}"
         for name, values in (("move", moves), ("mark", marks), ("type", letters))
     )
     print(f"{title}, key to frame in ms (median / p95): {', '.join(spreads)}")

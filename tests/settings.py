@@ -8,12 +8,12 @@ os.environ["RASHOMON_DATA_DIR"] = tempfile.mkdtemp(prefix="rashomon-tests-")
 os.environ.pop("RASHOMON_PUBLIC_URL", None)
 atexit.register(shutil.rmtree, os.environ["RASHOMON_DATA_DIR"], ignore_errors=True)
 
-from annotate import bundled
+from annotate.site import static_files
 from annotate.site.settings import *  # noqa: F403
-from annotate.site.settings import DATA_DIR, DATABASES
+from annotate.site.settings import DATA_DIR, DATABASES, STATIC_ROOT
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-STATIC_ROOT = bundled.STATIC
+static_files.prepare(STATIC_ROOT)
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, as in real use: threads would have to share one connection to a database in memory.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}

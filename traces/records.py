@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 
 FAILED = "failed"
@@ -62,7 +62,7 @@ class TraceRecord:
     @cached_property
     def digest(self) -> str:
         """The trace's address: a hash of all its content, and of no label."""
-        return _sha256(astuple(self))
+        return _sha256([self.task, self.steps, self.expected_answer, self.given_answer, self.system_prompts])
 
     @cached_property
     def text_digest(self) -> str:
@@ -98,10 +98,10 @@ class Reading:
     source: tuple[tuple[str, bytes], ...] = ()  # the record as it came, by file name
     builder_reads: bool = False  # whether MP-Bench's builder finds these same steps in the file
 
-    @property
+    @cached_property
     def source_digest(self) -> str:
         return _sha256([hashlib.sha256(data).hexdigest() for _, data in self.source])
 
 
 def _sha256(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(value, separators=(",", ":"), default=vars).encode()).hexdigest()

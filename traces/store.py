@@ -1,7 +1,5 @@
 """Between trace records and their rows."""
 
-from dataclasses import asdict
-
 from django.db import transaction
 
 from traces.models import Step, Trace
@@ -25,10 +23,15 @@ def store(record: TraceRecord) -> Trace:
     )
     if created:
         Step.objects.bulk_create(
-            (Step(trace=trace, position=n, **asdict(step)) for n, step in enumerate(record.steps)),
+            (_row(trace, n, step) for n, step in enumerate(record.steps)),
             batch_size=500,
         )
     return trace
+
+
+def _row(trace: Trace, position: int, step: StepRecord) -> Step:
+    parts = {"tool_calls": list(map(vars, step.tool_calls)), "inputs": list(map(vars, step.inputs))}
+    return Step(trace_id=trace.pk, position=position, **(vars(step) | parts))
 
 
 def load(trace: Trace) -> TraceRecord:

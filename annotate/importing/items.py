@@ -3,20 +3,23 @@
 import zlib
 from dataclasses import asdict
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from annotate.models import Item, Project, ReferenceLabel, SourceFile
 from traces.files import File
+from traces.models import Trace
 from traces.records import Reading
 from traces.store import store
 
 
 def find_duplicate(project: Project, reading: Reading) -> Item | None:
     """By source as well as by content, so that a better reader never makes a second item of one file."""
-    return (
-        project.items.filter(source_digest=reading.source_digest).first()
-        or project.items.filter(trace__text_digest=reading.trace.text_digest).first()
-    )
+    same_text = Trace.objects.filter(text_digest=reading.trace.text_digest)
+    for same in (Q(source_digest=reading.source_digest), Q(trace__in=same_text)):
+        # Asking for the id alone, unordered, lets each lookup use its own index.
+        for pk in project.items.filter(same).values_list("pk", flat=True)[:1]:
+            return Item.objects.get(pk=pk)
+    return None
 
 
 def next_number(project: Project, split: str) -> int:

@@ -1,7 +1,4 @@
-"""Static files under an address that changes with their content, so browsers may keep them for ever.
-
-The whole folder shares one version. That lets ES modules import each other by plain relative paths.
-"""
+"""Static files under an address that changes with their content, so browsers may keep them for ever."""
 
 import hashlib
 import shutil
@@ -11,6 +8,7 @@ from pathlib import Path
 from whitenoise.compress import Compressor
 
 from annotate import bundled
+from annotate.site.joining import joined_css, joined_modules
 
 
 def version() -> str:
@@ -22,12 +20,16 @@ def version() -> str:
 
 
 def prepare(target: Path) -> None:
-    """Put compressed copies where the server looks for them."""
+    """Put joined and compressed copies where the server looks for them."""
     if target.is_dir():
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         copy = Path(shutil.copytree(bundled.STATIC, Path(scratch) / "static"))
+        for entry in copy.glob("css/*.css"):
+            entry.write_text(joined_css(entry), "utf-8")
+        for entry in copy.glob("js/*/main.js"):
+            entry.write_text(joined_modules(entry), "utf-8")
         compressor = Compressor(quiet=True)
         for path in _files(copy):
             if compressor.should_compress(path.name):

@@ -1,13 +1,8 @@
-from functools import cache
-
 from django import template
 from django.template.context import RequestContext
-from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
-
-from annotate import bundled
 
 register = template.Library()
 
@@ -26,13 +21,6 @@ def tab(context: RequestContext, name: str, label: str, *also: str) -> SafeStrin
     return format_html('<a href="{}"{}>{}</a>', project_url(context, name), current, label)
 
 
-@register.simple_tag
-def preload_modules(*folders: str) -> SafeString:
-    """Without this the browser learns of each module only from the one that imports it."""
-    paths = (path for folder in folders for path in _modules(folder))
-    return format_html_join("", '<link rel="modulepreload" href="{}">', ((static(path),) for path in paths))
-
-
 @register.filter
 def figure(value: float | None) -> str:
     """A coefficient, with a real minus sign."""
@@ -42,8 +30,3 @@ def figure(value: float | None) -> str:
 @register.filter
 def percent_of(part: float, whole: float) -> str:
     return f"{100 * part / whole:.1f}" if whole else "0"
-
-
-@cache
-def _modules(folder: str) -> list[str]:
-    return sorted(f"{folder}/{path.name}" for path in (bundled.STATIC / folder).glob("*.js"))

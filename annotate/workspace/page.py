@@ -3,8 +3,6 @@
 from dataclasses import asdict, fields
 from typing import Any
 
-from django.db.models import Q
-
 from annotate.models import Assignment, Category, Mark
 from annotate.workspace.drafts import Content, Version, versions
 
@@ -17,11 +15,12 @@ def note_what_is_shown(assignment: Assignment, *, expected_answer: bool, inputs:
 
 def categories_for(assignment: Assignment) -> list[Category]:
     """The current categories, then any retired one that this person's work here uses."""
-    used = Q(pk__in=assignment.drafts.values("category")) | Q(
-        pk__in=Mark.objects.filter(submission__latest_of=assignment).values("category")
-    )
-    categories = assignment.member.project.categories.filter(Q(is_retired=False) | used)
-    return list(categories.order_by("is_retired", "position", "pk"))
+    categories = sorted(assignment.member.project.categories.all(), key=lambda category: category.is_retired)
+    if not any(category.is_retired for category in categories):
+        return categories
+    used = {*assignment.drafts.values_list("category", flat=True)}
+    used.update(Mark.objects.filter(submission__latest_of=assignment).values_list("category", flat=True))
+    return [category for category in categories if not category.is_retired or category.pk in used]
 
 
 def script_state(assignment: Assignment) -> dict[str, object]:

@@ -45,7 +45,7 @@ def test_serve_prints_the_first_link_sends_static_files_to_keep_and_stops_cleanl
     link = re.search(r"http\S+set-up\S+", installation.serve())[0]
     with urllib.request.urlopen(link) as response:
         assert "default-src 'self'" in response.headers["Content-Security-Policy"]
-        style = re.search(r'href="(\S+base\.css)"', response.read().decode())[1]
+        style = re.search(r'href="(\S+page\.css)"', response.read().decode())[1]
     with urllib.request.urlopen(
         urllib.request.Request(installation.url + style, headers={"Accept-Encoding": "gzip"})
     ) as response:

@@ -10,6 +10,8 @@ from traces.rendering.body import text_blocks, tool_caption
 from traces.rendering.repeats import Repeats
 
 _COLOURS = 8
+_GROUP = 20
+_GIST = 48
 # What a terminal or a framework printed. It is a fact about the step, and no judgement of it.
 _PRINTED_ERROR = re.compile(
     r"^exitcode: -?[1-9]|^Traceback \(most recent call last\)"
@@ -39,8 +41,7 @@ def render_trace(trace: TraceRecord) -> RenderedTrace:
         outline.append(
             f'<li data-agent="{agents[step.agent]}"{" data-error" * has_error}>'
             f'<a href="#step-{position}" tabindex="-1"><span class="number">{position}</span>'
-            f'<b class="{colour}">{escape(step.agent)}</b>'
-            f'<span class="gist">{escape(_gist(step))}</span></a></li>'
+            f'<b class="{colour}">{escape(_short(step.agent))}</b>{escape(_gist(step))}</a></li>'
         )
         has_prompt = bool(prompted & {step.agent, "system"})
         steps.append(
@@ -50,7 +51,13 @@ def render_trace(trace: TraceRecord) -> RenderedTrace:
         )
         repeats.end_step(position)
     has_inputs = any(step.inputs for step in trace.steps)
-    return RenderedTrace("".join(outline), "".join(steps), list(agents), has_inputs)
+    return RenderedTrace(_grouped("ol", outline), _grouped("div", steps), list(agents), has_inputs)
+
+
+def _grouped(tag: str, parts: list[str]) -> str:
+    """The browser skips a whole group that is far from the screen, so a frame's cost hardly grows."""
+    groups = ("".join(parts[start : start + _GROUP]) for start in range(0, len(parts), _GROUP))
+    return "".join(f'<{tag} class="group">{group}</{tag}>' for group in groups)
 
 
 def _header(position: int, step: StepRecord, colour: str, has_error: bool, has_prompt: bool) -> str:
@@ -91,6 +98,11 @@ def _has_error(step: StepRecord) -> bool:
     return bool(step.error or any(c.is_error for c in step.tool_calls) or _PRINTED_ERROR.search(step.text))
 
 
+def _short(agent: str) -> str:
+    """Both ends stay: agents' names often share a start or an end."""
+    return agent if len(agent) <= 16 else f"{agent[:9]}…{agent[-6:]}"
+
+
 def _gist(step: StepRecord) -> str:
     text = step.content.lstrip()[:4000]
     if text.startswith("Updated Ledger") and (speaker := _NEXT_SPEAKER.search(text)):
@@ -98,5 +110,5 @@ def _gist(step: StepRecord) -> str:
     if call := _PRINTED_CALL.match(text):
         return f"{'Calls' if call[1] == 'Call' else 'Result of'} {call[2]}"
     if not text and step.tool_calls:
-        return f"Calls {', '.join(call.name for call in step.tool_calls)}"[:70]
-    return " ".join(re.sub(r"^#+ |\*\*|```\w*", "", (text or step.error)[:300]).split())[:70]
+        return f"Calls {', '.join(call.name for call in step.tool_calls)}"[:_GIST]
+    return " ".join(re.sub(r"^#+ |\*\*|```\w*", "", (text or step.error)[:300]).split())[:_GIST]

@@ -15,7 +15,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Set only if it differs: a screen reader announces every write to a live region. */
 export function setText(/** @type {Node} */ node, /** @type {string} */ text) {

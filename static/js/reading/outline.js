@@ -1,7 +1,7 @@
 import { byId } from "./dom.js";
 
 export class Outline {
-  /** @type {HTMLElement[]} */ #rows = [...byId("outline-rows").children];
+  /** @type {HTMLElement[]} */ #rows = [...byId("outline-rows").querySelectorAll("li")];
   /** @type {HTMLSelectElement} */ #filter = byId("filter");
   /** @type {Set<number> | null} */ #found = null;
   /** @type {HTMLAnchorElement | null} */ #link = null;
@@ -37,17 +37,16 @@ export class Outline {
       return !choice || row.dataset.agent === choice;
     };
     this.#rows.forEach((row, position) => (row.hidden = !(passes(row) && (this.#found?.has(position) ?? true))));
+    byId("outline-rows").classList.toggle("filtered", Boolean(choice || this.#found));
     byId("outline-empty").hidden = this.#rows.some((row) => !row.hidden);
   }
 
   /** Only the current row is a tab stop, so that Tab does not have to cross every step. */
   #follow() {
+    const hadLink = Boolean(this.#link);
     if (this.#link) Object.assign(this.#link, { ariaCurrent: null, tabIndex: -1 });
     const row = this.#rows[this.steps.current];
     this.#link = Object.assign(/** @type {HTMLAnchorElement} */ (row.firstElementChild), { ariaCurrent: "step", tabIndex: 0 });
-    if (this.steps.current || this.#moved) row.scrollIntoView({ block: "nearest" });
-    this.#moved = true;
+    if (this.steps.current || hadLink) requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
   }
-
-  #moved = false;
 }

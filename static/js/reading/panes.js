@@ -10,6 +10,9 @@ export function readingPanes(root, placeKey, start) {
   history.scrollRestoration = "manual";
   const steps = new Steps(placeKey, start);
   const outline = new Outline(steps);
+  const showAll = () => root.classList.remove("opening");
+  if (steps.current) showAll();
+  else requestAnimationFrame(() => requestAnimationFrame(showAll));
   const views = new Views(steps, root.dataset.url ?? "");
   const find = new Find(steps, outline, views);
 

@@ -1,5 +1,5 @@
 // Which steps have been on screen for long enough to notice, not merely flung past.
-const DWELL_MS = 400;
+const DWELL_MS = 250;
 
 /** Sends "change". */
 export class Seen extends EventTarget {
@@ -7,17 +7,12 @@ export class Seen extends EventTarget {
   constructor(steps, before) {
     super();
     this.positions = new Set([...before, steps.current]);
-    const timers = new Map();
-    const observer = new IntersectionObserver(
-      (entries) => {
-        for (const { target, isIntersecting } of entries) {
-          clearTimeout(timers.get(target));
-          if (isIntersecting) timers.set(target, setTimeout(() => this.#add(steps.positionOf(target) ?? 0), DWELL_MS));
-        }
-      },
-      { root: steps.pane, rootMargin: "-24px 0px -40px" },
-    );
-    steps.all.forEach((step, position) => this.positions.has(position) || observer.observe(step));
+    /** @type {number[]} */ let earlier = [];
+    setInterval(() => {
+      const now = document.hidden ? [] : steps.onScreen();
+      for (const position of now) if (earlier.includes(position)) this.#add(position);
+      earlier = now;
+    }, DWELL_MS);
     steps.addEventListener("move", () => this.#add(steps.current));
   }
 

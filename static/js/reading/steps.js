@@ -7,7 +7,7 @@ const MARGIN = 10;
 /** Sends "move" when the current step changes. */
 export class Steps extends EventTarget {
   /** @type {HTMLElement} */ pane = byId("steps");
-  all = /** @type {HTMLElement[]} */ ([...this.pane.children]);
+  all = /** @type {HTMLElement[]} */ ([...this.pane.querySelectorAll(".step")]);
   current = 0;
 
   /** @param {string} placeKey where the browser remembers the reader's place @param {number} start */
@@ -134,13 +134,20 @@ export class Steps extends EventTarget {
     return bottom > 0 && top < this.pane.clientHeight;
   }
 
+  /** Groups first: measuring a step in a distant group would make the browser lay that group out. */
   #firstOnScreen() {
-    let [low, high] = [0, this.all.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#box(middle).bottom > 3 * MARGIN) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+    const edge = this.pane.getBoundingClientRect().top + 3 * MARGIN;
+    /** @param {Element} parent */
+    const firstIn = (parent) =>
+      [...parent.children].find((child) => child.getBoundingClientRect().bottom > edge) ?? parent.lastElementChild ?? parent;
+    return this.positionOf(firstIn(firstIn(this.pane))) ?? 0;
+  }
+
+  /** The steps of which more than an edge shows. */
+  onScreen() {
+    const positions = [];
+    const bottom = this.pane.clientHeight - 4 * MARGIN;
+    for (let n = this.#firstOnScreen(); n < this.all.length && this.#box(n).top < bottom; n++) positions.push(n);
+    return positions;
   }
 }

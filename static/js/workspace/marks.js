@@ -17,7 +17,7 @@ export function markRow({ step, content }) {
   const missing = lacking(content);
   const title = `${step} · ${categoryName(content.category_id)}${content.is_decisive ? " · decisive" : ""}`;
   const detail = missing.length
-    ? element("small", { className: "lacks" }, `Needs ${new Intl.ListFormat("en").format(missing)}`)
+    ? element("small", { className: "lacks" }, `Needs ${missing.join(", ").replace(/, (?!.*,)/, " and ")}`)
     : element("small", {}, content.reason.slice(0, 200));
   return element("li", {}, element("a", { href: `#step-${step}` }, title, detail));
 }
