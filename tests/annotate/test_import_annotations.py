@@ -233,3 +233,9 @@ def test_a_folder_with_no_tree_makes_no_project(run, logs):
     with pytest.raises(CommandError, match="holds no MP-Bench tree"):
         run("import_annotations", "study", logs, "--create")
     assert not Project.objects.exists()
+
+
+def test_a_stray_seat_does_not_grow_the_panel(load, logs):
+    files = {f"{seat}/manual/1": seat_file(f"{BASE}/Hand-Crafted/1.json") for seat in (1, 2, 3, 7)}
+    report = load(files | {"4/manual/9": seat_file(f"{BASE}/Hand-Crafted/absent.json")}, "--logs", logs)
+    assert (report["imported"], len(report["failed"]), Project.objects.get().panel_size) == (3, 2, 3)

@@ -120,6 +120,7 @@ def test_skipping_keeps_the_draft_and_the_reason(open_trace):
     workspace.mark(1, "half a thought")
     workspace.page.get_by_role("button", name="Skip", exact=True).click()
     workspace.type("not my field")
+    workspace.reload().page.get_by_role("button", name="Skip", exact=True).click()
     workspace.page.get_by_role("button", name="Skip this trace").click()
     expect(workspace.page.locator(".badge")).to_have_text("Skipped")
     assert (Assignment.objects.get().note, Draft.objects.get().reason) == ("not my field", "half a thought")

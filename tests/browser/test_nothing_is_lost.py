@@ -226,6 +226,36 @@ def test_unsent_text_is_never_shown_to_or_saved_for_another_account(study, open_
     assert Draft.objects.get(assignment__member=study.a).reason == "private words"
 
 
+def test_the_work_is_hidden_from_an_account_with_no_seat_too(open_trace):
+    mine = open_trace()
+    Session.objects.all().delete()
+    mine.mark(0, "private words")
+    log_in(mine.page.context.new_page(), "lead")
+    expect(mine.page.locator("#other-account")).to_be_visible()
+    expect(mine.reason).to_be_hidden()
+
+
+def test_words_that_were_saved_after_the_page_was_rendered_appear(study, open_trace):
+    workspace = open_trace()
+    page, stale = workspace.page, workspace.page.request.get(workspace.page.url)
+    workspace.mark(0, "last words")
+    workspace.expect_status("Saved")
+    page.route(page.url.split("#")[0], lambda route: route.fulfill(response=stale))
+    expect(workspace.reload().reason).to_have_value("last words")
+
+
+def test_the_browsers_undo_reaches_no_field_that_was_left(open_trace):
+    workspace = open_trace()
+    workspace.mark(2, "my reason", "my action")
+    workspace.press("x", "Control+z")
+    expect(workspace.page.locator("#marks li")).to_have_count(1)
+    expect(workspace.ideal_action).to_have_value("my action")
+    workspace.press("j", "1", "a", "Backspace", "Escape", "j", "e", "Control+z", "Control+z")
+    expect(workspace.reason).to_have_value("")
+    workspace.expect_status("Saved")
+    assert reasons() == {2: "my reason", 3: ""}
+
+
 def test_saving_works_when_the_browser_stores_nothing(open_trace):
     workspace = open_trace()
     workspace.page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")

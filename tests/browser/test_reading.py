@@ -118,3 +118,20 @@ def test_markup_script_and_right_to_left_text_stay_text(study, open_trace):
     workspace.reload()
     expect(workspace.reason).to_have_value(nasty.replace("\r", ""))
     assert page.locator("body img, body script:not(#state)").count() == 0
+
+
+def test_the_current_step_follows_the_scroll_unless_one_is_writing(workspace):
+    page = workspace.page
+    workspace.press("1")
+    page.locator("#step-30").scroll_into_view_if_needed()
+    page.wait_for_timeout(400)
+    workspace.expect_current(0)
+    workspace.press("Escape", "5")
+    expect(page.locator(".step.current.marked")).to_be_in_viewport()
+    expect(page.locator(".flag")).to_have_text(["⚑ Planning Error", "⚑ Tool/Agent Invocation Error"])
+
+
+def test_find_takes_json_as_the_raw_view_has_it(study, open_trace):
+    workspace = open_trace(study.add(native("t", [{"agent": "A", "content": '{"exit_code": "seven"}'}]))[0])
+    workspace.page.fill("#find", '"exit_code": "seven"')
+    expect(workspace.page.locator("#find-count")).to_have_text("1 found")

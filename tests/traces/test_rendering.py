@@ -200,9 +200,9 @@ def test_a_trace_is_rendered_once_and_again_for_a_new_renderer(db, django_assert
 @pytest.mark.shared
 def test_no_word_of_the_real_traces_is_dropped():
     for file, result in read_path(WHOWHEN):
-        articles = render_trace(result.trace).steps.split("</article>")
+        articles = re.findall("<article.*?</article>", render_trace(result.trace).steps, re.S)
         for position, step in enumerate(result.trace.steps):
-            shown = letters(Parsed(articles[position] + "</article>").text)
+            shown = letters(Parsed(articles[position]).text)
             # JSON escapes are shown as what they stand for, and a ledger's two keys by their place.
             source = re.sub(r'\\u[0-9a-f]{4}|\\[nrtbf]|"(reason|answer)":', " ", step.content)
             assert not Counter(letters(source)) - Counter(shown), (file.path, position)

@@ -16,7 +16,6 @@ from annotate.importing.mpbench.placing import Wish, place_items
 from annotate.importing.mpbench.tree import Holder, Place, SeatFile, Tree
 from annotate.importing.report import AnnotationReport
 from annotate.models import Assignment, Item, Mark, Member, Project
-from annotate.models.projects import PANEL_SIZES
 from annotate.models.work import State
 from annotate.people.services import stand_in
 from annotate.workspace.submissions import add_revision, says_the_same
@@ -66,7 +65,7 @@ def import_tree(
         )
 
     if files_at:
-        _fit_panel(project, tree)
+        _fit_panel(project, tree, {file.seat for files in files_at.values() for file in files}, report)
     categories = CategoryFinder(project)
     for wish in wishes:
         if wish.place in files_at:
@@ -76,12 +75,16 @@ def import_tree(
 
 
 @transaction.atomic
-def _fit_panel(project: Project, tree: Tree) -> None:
-    """Before any work, the panel follows a release's manifest, or grows to hold a tree's seats."""
+def _fit_panel(project: Project, tree: Tree, seats: set[int], report: AnnotationReport) -> None:
+    """Before any work, the panel follows a release's manifest, or grows for seats that leave no gap."""
     project.lock()
-    size = tree.panel_size or max(project.panel_size, *(file.seat for file in tree.files))
-    if size in PANEL_SIZES and not Assignment.objects.filter(item__project=project).exists():
-        project.panel_size = size
+    size = project.panel_size
+    while size + 1 in seats:
+        size += 1
+    if not Assignment.objects.filter(item__project=project).exists():
+        if size != project.panel_size and not tree.panel_size:
+            report.warn(project.slug, f"the panel grows to {size} seats, as the tree has")
+        project.panel_size = tree.panel_size or size
         project.save(update_fields=["panel_size"])
 
 

@@ -3,6 +3,8 @@ import { byId, setText } from "./dom.js";
 
 const MAX_MATCHES = 5000;
 const DELAY_MS = 120;
+// What JSON and Markdown lose when they are rendered, so that text copied from the raw view is found too.
+const SYNTAX = '[\\s_"`*:{}]+';
 
 /** @typedef {{ text: string, nodes: Text[], starts: number[] }} Index */
 
@@ -36,7 +38,9 @@ export class Find {
     [this.#query, this.#matches, this.#at] = [query, [], -1];
     const positions = new Set();
     if (query) {
-      const pattern = new RegExp(query.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/[\s_]+/g, "[\\s_]+"), "giu");
+      const words = query.split(new RegExp(SYNTAX)).filter(Boolean);
+      const literal = (words.length ? words : [query]).map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+      const pattern = new RegExp(literal.join(SYNTAX), "giu");
       this.#indexes ??= this.steps.all.map(indexOf);
       this.#indexes.forEach((index, position) => {
         for (const match of index.text.matchAll(pattern)) {

@@ -39,6 +39,8 @@ function actionFor(event, singleKeys) {
   if (dialog) return [];
   if (event.key === "Escape") return ["escape"];
   if (target.matches("textarea:not([readonly]), select, input:not([type=radio], [type=checkbox])")) return [];
+  // Left to the browser, this would undo the typing in a field that the person has left.
+  if ((event.ctrlKey || event.metaKey) && /^Key[YZ]$/.test(event.code)) return ["undo"];
   if (event.ctrlKey || event.metaKey || event.altKey) return [];
 
   if (event.key.length > 1) {

@@ -28,6 +28,11 @@ export class Steps extends EventTarget {
       const top = this.#firstOnScreen();
       storage.write(placeKey, { current: this.current, top, offset: top || this.pane.scrollTop ? this.#box(top).top : 0 });
     });
+    let settling = 0;
+    this.pane.addEventListener("scroll", () => {
+      clearTimeout(settling);
+      settling = setTimeout(() => this.followScroll(), 150);
+    });
     addEventListener("popstate", (event) => this.#jump(this.#linked(location.hash) ?? event.state?.step ?? null));
     document.addEventListener("click", (event) => this.#clicked(event));
   }
@@ -70,6 +75,15 @@ export class Steps extends EventTarget {
       if (top < MARGIN || top > this.pane.clientHeight * 1.5) this.#scrollTo(this.current, MARGIN);
       else if (below > 0) this.pane.scrollTop += Math.min(below, top - MARGIN);
     }
+  }
+
+  /** The current step is always one on screen, except for someone who scrolls away while writing about it. */
+  followScroll() {
+    if (document.activeElement?.closest("form, dialog") || !this.pane.clientHeight || this.#isOnScreen(this.current)) return;
+    const hadFocus = this.pane.contains(document.activeElement);
+    const shown = this.onScreen();
+    this.select(shown.find((position) => this.#box(position).top >= 0) ?? this.#firstOnScreen(), false);
+    if (hadFocus) this.focus();
   }
 
   revealIfHidden() {

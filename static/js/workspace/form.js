@@ -13,6 +13,8 @@ export const categoryName = (id) =>
 export class MarkForm {
   #fields = byId("mark").elements;
   /** @type {number[]} */ #unmarked = [];
+  /** @type {Set<HTMLElement>} */ #typedIn = new Set();
+  #typedAt = -1;
 
   /** @param {import("../reading/steps.js").Steps} steps @param {import("./drafts.js").Drafts} drafts @param {(step: number) => import("./drafts.js").Content} content @param {boolean} editable */
   constructor(steps, drafts, content, editable) {
@@ -37,13 +39,20 @@ export class MarkForm {
         this.#mark(radio);
       });
     }
-    steps.addEventListener("move", () => this.#show());
+    form.addEventListener("beforeinput", (/** @type {InputEvent} */ event) => {
+      if (event.inputType.startsWith("history") && event.target !== document.activeElement) event.preventDefault();
+    });
+    steps.addEventListener("move", () => {
+      if (this.#typedAt !== steps.current) this.#forgetTyping();
+      this.#show();
+    });
     drafts.addEventListener("change", () => this.#show());
     this.#show();
   }
 
   /** @param {number} index of a category in the list */
   markWith(index) {
+    this.steps.followScroll();
     if (radios[index] && !("retired" in radios[index].dataset)) this.#mark(radios[index]);
   }
 
@@ -85,8 +94,16 @@ export class MarkForm {
     this.focusReason();
   }
 
+  /** Leaving the page empties a field's undo history, which must not reach into another step. */
+  #forgetTyping() {
+    for (const field of this.#typedIn) field.parentElement?.append(field);
+    this.#typedIn.clear();
+  }
+
   /** @param {HTMLInputElement} field */
   #read(field) {
+    if (field.type === "text" || field.type === "textarea") this.#typedIn.add(field);
+    this.#typedAt = this.steps.current;
     const value = { radio: Number(field.value), checkbox: field.checked }[field.type] ?? field.value;
     this.#edit({ [field.name]: value });
   }

@@ -3,6 +3,7 @@ import { csrfToken } from "../reading/http.js";
 import { bindKeys } from "../reading/keys.js";
 import { readingPanes } from "../reading/panes.js";
 import { Seen } from "../reading/seen.js";
+import * as storage from "../reading/storage.js";
 import { TAB } from "./clocks.js";
 import { BLANK, Drafts } from "./drafts.js";
 import { MarkForm } from "./form.js";
@@ -67,6 +68,9 @@ bindKeys({
 });
 
 // Skipping leaves the page, so the drafts go first, and the reason stays here if they cannot.
+if (byId("why")) byId("why").value = storage.read(`${scope}:why`) ?? "";
+else storage.write(`${scope}:why`, null);
+byId("why")?.addEventListener("input", () => storage.write(`${scope}:why`, byId("why").value));
 byId("skip")?.addEventListener("submit", async (/** @type {any} */ event) => {
   event.preventDefault();
   try {

@@ -30,7 +30,7 @@ export function showStatus(drafts, sync, editable) {
     byId("log-in").hidden = state !== "logged_out";
 
     const cover = byId("other-account");
-    if (state === "other_account") {
+    if (state === "other_account" || state === "no_access") {
       for (const dialog of document.querySelectorAll("dialog")) if (dialog !== cover) dialog.close();
       byId("workspace").hidden = true;
       if (!cover.open) cover.showModal();

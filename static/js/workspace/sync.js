@@ -33,7 +33,8 @@ export class Sync extends EventTarget {
     addEventListener("pagehide", () => this.#beforeLeaving());
     document.addEventListener("visibilitychange", () => (document.hidden ? this.#beforeLeaving() : this.#quietly(true)));
     setInterval(() => this.#hasNews() && this.#quietly(false), HEARTBEAT_MS);
-    if (drafts.pending().length) this.#later(0);
+    // The page that this one replaces may have saved its last words after this one was rendered.
+    setTimeout(() => this.#quietly(true), 100);
   }
 
   /** Save everything now; with `pull`, also fetch what other tabs saved. Rejects with the trouble, if any. */
