@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
+from annotate.errors import ARCHIVED
 from annotate.models import Member
 
 ProjectView = Callable[Concatenate[HttpRequest, Member, ...], HttpResponseBase]
@@ -22,6 +24,9 @@ def _only(allowed: Callable[[Member], bool]) -> Callable[[ProjectView], View]:
             if not allowed(member):
                 raise Http404
             request.member = member  # type: ignore[attr-defined]  # for the page's navigation
+            if request.method == "POST" and member.project.is_archived and not hasattr(view, "when_archived"):
+                messages.error(request, ARCHIVED)
+                return redirect("project", slug)
             return view(request, member, **kwargs)
 
         return authorised
@@ -29,6 +34,11 @@ def _only(allowed: Callable[[Member], bool]) -> Callable[[ProjectView], View]:
     return decorate
 
 
+def also_when_archived(view: ProjectView) -> ProjectView:
+    """An archived project refuses every POST but those of views that are marked so."""
+    view.when_archived = True  # type: ignore[attr-defined]
+    return view
+
+
 for_members = _only(lambda member: True)
-for_annotators = _only(lambda member: member.may_annotate)
 for_leads = _only(lambda member: member.is_lead)

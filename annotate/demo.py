@@ -12,6 +12,7 @@ from annotate.importing.mpbench.tree import Holder, read_tree
 from annotate.importing.report import AnnotationReport
 from annotate.models import Project, Submission
 from annotate.people.services import add_member, create_account, find_account, generate_password, set_password
+from annotate.projects.guideline import note_read
 from annotate.projects.services import create_project
 
 SLUG = "demo"
@@ -28,7 +29,11 @@ def load() -> dict[str, str]:
         for username, role in ACCOUNTS.items():
             password = passwords.setdefault(username, generate_password())
             if (user := find_account(username)) is None:
-                add_member(project, create_account(username, password), role, approved=True)
+                member = add_member(
+                    project, create_account(username, password), role, approved=role != "lead"
+                )
+                if member.is_lead:
+                    note_read(member, 1)
             elif not user.check_password(password):  # what is printed has to work
                 set_password(user, password)
     path.touch(mode=0o600)

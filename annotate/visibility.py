@@ -27,18 +27,31 @@ def visible_items(member: Member) -> ItemQuerySet:
     if not (member.is_active and member.is_lead):
         return items.none()
     own = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    items = items.exclude(Exists(own.editable()))
+    items = items.exclude(Exists(own.live().editable()))
     if not member.is_annotator:
         return items
     return items.filter(
-        Exists(own.filter(state=State.SUBMITTED))
+        Exists(own.live().filter(state=State.SUBMITTED))
+        | Q(status=Item.Status.SCREENING)  # nobody takes a seat there
         | Q(seats_taken__gte=member.project.panel_size)
         | Exists(Exposure.objects.filter(item=OuterRef("pk"), member=member))
     )
 
 
-def is_exposed(member: Member, item: Item) -> bool:
-    return Exposure.objects.filter(member=member, item=item).exists()
+def may_open(assignment: Assignment) -> bool:
+    """Whether a person may still open their own work. Until approved, that is only on screening traces."""
+    member = assignment.member
+    if assignment.seat is None:
+        is_allowed = member.is_lead or member.is_candidate or member.may_annotate
+        return is_allowed and assignment.item.status == Item.Status.SCREENING
+    return member.may_annotate
+
+
+def is_frozen(assignment: Assignment) -> bool:
+    """Whether the submission is final. Reference marks for screening never claimed to be blind."""
+    if assignment.seat is None:
+        return not (assignment.member.is_lead or assignment.member.is_candidate)
+    return Exposure.objects.filter(member_id=assignment.member_id, item_id=assignment.item_id).exists()
 
 
 @transaction.atomic
@@ -47,12 +60,12 @@ def expose(member: Member, items: ItemQuerySet, *, through: str, confirmed: bool
     member.lock()  # so that no claim or reopening slips between the check and the record
     if hidden := items.exclude(pk__in=visible_items(member)).count():
         raise StillBlind(
-            f"You may still annotate {hidden} of the traces in {through}. Submit your work on them first."
+            f"You may still annotate {hidden} trace(s) of {through}, so the answers stay hidden from you."
         )
     new = list(items.exclude(exposures__member=member).values_list("pk", flat=True))
     if not new:
         return
     if member.is_annotator and not confirmed:
-        raise ConfirmationNeeded(f"This shows you others' answers for {len(new)} traces.")
+        raise ConfirmationNeeded(f"This shows you others' answers for {len(new)} trace(s).")
     Exposure.objects.bulk_create((Exposure(member=member, item_id=pk) for pk in new), batch_size=2000)
     activity.log(member.project, member, "saw", f"saw the answers for {len(new)} trace(s) in {through}")

@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from analytics.releases.contents import contents, left_out_sentence
 from analytics.releases.copying import open_archive
 from analytics.releases.cutting import cut_release
-from annotate import visibility
-from annotate.access import for_leads
+from annotate.access import also_when_archived, for_leads
 from annotate.errors import DomainError
 from annotate.models import Member
+from annotate.pages import exposure_gate
 
 
 class ReleaseForm(forms.Form):
@@ -43,14 +43,13 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_leads
+@also_when_archived
 def download(request: HttpRequest, member: Member, version: str) -> HttpResponseBase:
     release = get_object_or_404(member.project.releases, version=version)
+    if stop := exposure_gate(request, member, release.items.all(), f"release {version}", action="Download"):
+        return stop
     try:
-        confirmed = request.method == "POST"
-        visibility.expose(member, release.items.all(), through=f"release {version}", confirmed=confirmed)
         archive = open_archive(release)
-    except visibility.ConfirmationNeeded as question:
-        return render(request, "visibility/confirm.html", {"question": question, "action": "Download"})
     except DomainError as error:
         messages.error(request, str(error))
         return redirect("releases", member.project.slug)

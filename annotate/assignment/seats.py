@@ -4,14 +4,22 @@ from django.db import transaction
 
 from annotate import activity
 from annotate.errors import DomainError
-from annotate.models import Assignment, Item, Member
+from annotate.models import Assignment, Draft, Item, Member
 from annotate.models.work import State
 from annotate.typed_text import checked_text
 
 
 def take_seat(item: Item, member: Member, seat: int) -> Assignment:
     """The caller holds the item's lock and has checked that the seat is free."""
+    earlier = item.assignments.filter(member=member).order_by("pk").last()
     assignment = Assignment.objects.create(item=item, member=member, seat=seat)
+    if earlier:  # the person goes on where they left off
+        drafts = list(earlier.drafts.all())
+        for draft in drafts:
+            draft.pk, draft.assignment = None, assignment
+        Draft.objects.bulk_create(drafts)
+        assignment.seen_steps, assignment.position = earlier.seen_steps, earlier.position
+        assignment.save(update_fields=["seen_steps", "position"])
     _recount(item)
     return assignment
 
@@ -39,8 +47,8 @@ def skip(assignment: Assignment, reason: str) -> None:
     assignment.lock()
     if assignment.state == State.SKIPPED:
         return
-    if assignment.state != State.OPEN:
-        raise DomainError("Only a trace that you have not submitted can be skipped.")
+    if assignment.state != State.OPEN or assignment.seat is None:
+        raise DomainError("Only a study trace that you have not submitted can be skipped.")
     move(assignment, State.SKIPPED, reason)
     activity.log(assignment.member.project, assignment.member, "skipped", f"skipped {assignment.item}")
 

@@ -1,39 +1,54 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Count, Sum
+from django.db.models import Case, Count, Q, Sum, When
 from django.db.models.functions import Left
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotate.access import for_annotators, for_members
-from annotate.assignment.claims import claim_next, open_to
-from annotate.models import Member
+from annotate.access import for_members
+from annotate.assignment.claims import claim_next, left_for, room_for
+from annotate.models import Item, Member
+from annotate.models.work import EDITABLE, State
+from annotate.pages import page_of, refusals_shown
+from annotate.screening.candidates import next_screening
 
 
 @require_safe
 @for_members
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
+    if not member.is_annotator:
+        return redirect("project", member.project.slug)
     if not member.may_annotate:
-        return render(request, "assignment/waiting.html")
-    own = member.assignments.all()
+        return redirect("application", member.project.slug)
+    own = member.assignments.filter(seat__isnull=False)
+    in_study = Q(item__status=Item.Status.STUDY)
+    counts = own.aggregate(
+        done=Count("pk", filter=Q(state=State.SUBMITTED)),
+        in_progress=Count("pk", filter=in_study & Q(state__in=(State.OPEN, State.REOPENED))),
+        sent_back=Count("pk", filter=in_study & Q(state=State.SENT_BACK)),
+        seconds=Sum("active_seconds", default=0),
+    )
     rows = own.select_related("item").annotate(
         task=Left("item__trace__task", 160), marks=Count("latest__marks")
     )
+    urgency = Case(When(state=State.SENT_BACK, then=0), When(state__in=EDITABLE, then=1), default=2)
     context = {
-        "done": own.counted().count(),
-        "unfinished": own.editable().count(),
-        "left": open_to(member).count(),
-        "hours": (own.aggregate(seconds=Sum("active_seconds"))["seconds"] or 0) / 3600,
-        "page": Paginator(rows.order_by("-touched_at", "-pk"), 50).get_page(request.GET.get("page")),
+        **counts,
+        "left": left_for(member),
+        "is_capped": room_for(member) == 0,
+        "guideline_version": member.project.guidelines.latest().version,
+        "page": page_of(request, rows.order_by(urgency, "-touched_at", "-pk")),
     }
     return render(request, "assignment/queue.html", context)
 
 
 @require_POST
-@for_annotators
+@for_members
 def next_trace(request: HttpRequest, member: Member) -> HttpResponse:
-    if assignment := claim_next(member):
-        return redirect("annotate", member.project.slug, assignment.item.split, assignment.item.number)
-    messages.info(request, "There is no trace left for you right now.")
+    if not member.is_annotator:
+        raise Http404
+    with refusals_shown(request):
+        if assignment := next_screening(member) if member.is_candidate else claim_next(member):
+            return redirect("annotate", member.project.slug, assignment.item.split, assignment.item.number)
+        messages.info(request, "There is no trace left for you right now.")
     return redirect("queue", member.project.slug)

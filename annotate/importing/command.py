@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotate.command import Command, counted
-from annotate.errors import DomainError
+from annotate.errors import ARCHIVED, DomainError
 from annotate.importing.report import Report
 from annotate.models import Project
 from annotate.projects.services import find_project
@@ -17,7 +17,10 @@ class ImportCommand(Command):
         parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
     def project(self, options: dict[str, Any]) -> Project:
-        return find_project(options["project"], create=options["create"], hint="Add --create to make it.")
+        project = find_project(options["project"], create=options["create"], hint="Add --create to make it.")
+        if project.is_archived:
+            raise DomainError(ARCHIVED)
+        return project
 
     def finish(self, report: Report, summary: str, *, as_json: bool) -> None:
         for warning in report.warnings:

@@ -1,5 +1,5 @@
 from annotate.models.items import Item, ReferenceLabel, SourceFile
-from annotate.models.people import Member, User
+from annotate.models.people import Invitation, Member, User
 from annotate.models.projects import Activity, Category, Guideline, Project
 from annotate.models.work import Assignment, Draft, Exposure, Mark, Submission
 
@@ -10,6 +10,7 @@ __all__ = [
     "Draft",
     "Exposure",
     "Guideline",
+    "Invitation",
     "Item",
     "Mark",
     "Member",

@@ -28,6 +28,11 @@ class Item(models.Model):
         SCREENING = "screening"
         WITHDRAWN = "withdrawn"
 
+    class Priority(models.IntegerChoices):
+        HIGH = 1
+        NORMAL = 0
+        LOW = -1
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="items", db_index=False)
     trace = models.ForeignKey(Trace, models.PROTECT, related_name="+")
     split = models.SlugField(db_index=False)
@@ -35,6 +40,9 @@ class Item(models.Model):
     log_source = models.TextField(blank=True)  # empty: a release carries the log itself
     is_fixed = models.BooleanField(default=False)  # assigned or released: the three above never change
     status = models.CharField(max_length=20, choices=Status, default=Status.STUDY)
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    # For screening: a lead's own work on it. With none, the imported labels are the reference.
+    reference = models.ForeignKey("Assignment", models.PROTECT, null=True, related_name="+")
 
     # What the source said. It can give the answer away, so annotators never receive it.
     source_format = models.CharField(max_length=50)
@@ -60,7 +68,11 @@ class Item(models.Model):
             models.UniqueConstraint(fields=["project", "trace"], name="one_item_a_trace"),
             models.UniqueConstraint(fields=["project", "source_digest"], name="one_item_a_source"),
         ]
-        indexes = [models.Index(fields=["project", "status", "seats_taken", "shuffle_key"], name="next_item")]
+        indexes = [
+            models.Index(
+                fields=["project", "status", "priority", "seats_taken", "shuffle_key"], name="next_item"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.split}/{self.number}"

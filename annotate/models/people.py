@@ -30,6 +30,12 @@ class Member(models.Model):
     is_active = models.BooleanField(default=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.CANDIDATE)
     preferred_seat = models.PositiveSmallIntegerField(null=True)
+    cap = models.PositiveIntegerField(null=True, blank=True)
+    guideline_read = models.PositiveIntegerField(default=0)  # the version that they last confirmed
+    background = models.TextField(blank=True)
+    interview_notes = models.TextField(blank=True)  # for leads only
+    decision_reason = models.TextField(blank=True)  # the candidate reads this
+    attempt = models.PositiveSmallIntegerField(default=1)  # at screening
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -43,6 +49,35 @@ class Member(models.Model):
     def may_annotate(self) -> bool:
         return self.is_active and self.is_annotator and self.status == self.Status.APPROVED
 
+    @property
+    def is_candidate(self) -> bool:
+        """Leads are not screened: they can see the reference marks."""
+        return (
+            self.is_active and self.is_annotator and not self.is_lead and self.status == self.Status.CANDIDATE
+        )
+
+    @property
+    def effective_cap(self) -> int | None:
+        return self.project.cap if self.cap is None else self.cap
+
     def lock(self) -> None:
         """Serialise this person's claims and exposures. Lock a member before an item, never after."""
         self.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
+
+
+class Invitation(models.Model):
+    """A link that lets one person in. Only its hash is stored."""
+
+    class Role(models.TextChoices):
+        CANDIDATE = "candidate", "Annotator, to be screened"
+        APPROVED = "approved", "Annotator, approved directly"
+        LEAD = "lead", "Lead"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="invitations")
+    token_digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=20, choices=Role)
+    label = models.CharField(max_length=200, blank=True)
+    email = models.EmailField(blank=True)
+    created_by = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+    used_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")

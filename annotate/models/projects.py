@@ -14,6 +14,9 @@ class Project(models.Model):
     panel_size = models.PositiveSmallIntegerField(default=3)
     show_expected_answer = models.BooleanField(default=True)
     show_inputs = models.BooleanField(default=True)
+    is_self_service = models.BooleanField(default=True)  # people pull traces, and need not wait for a lead
+    cap = models.PositiveIntegerField(null=True, blank=True)  # traces a person, unless theirs is set
+    is_archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -33,6 +36,7 @@ class Guideline(Immutable):
     project = models.ForeignKey(Project, models.PROTECT, related_name="guidelines")
     version = models.PositiveIntegerField()
     text = models.TextField()
+    note = models.TextField(blank=True)  # what changed, for annotators
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -27,14 +27,14 @@ LIVE = (State.OPEN, *COUNTED)
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def live(self) -> "AssignmentQuerySet":
         """Those that hold a seat."""
-        return self.filter(state__in=LIVE)
+        return self.filter(state__in=LIVE, seat__isnull=False)
 
     def editable(self) -> "AssignmentQuerySet":
         return self.filter(state__in=EDITABLE)
 
     def counted(self) -> "AssignmentQuerySet":
         """Those whose latest submission enters figures and releases."""
-        return self.filter(state__in=COUNTED, item__status=Item.Status.STUDY)
+        return self.filter(state__in=COUNTED, seat__isnull=False, item__status=Item.Status.STUDY)
 
 
 class Assignment(models.Model):
@@ -42,7 +42,8 @@ class Assignment(models.Model):
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
     member = models.ForeignKey(Member, models.PROTECT, related_name="assignments")
-    seat = models.PositiveSmallIntegerField()
+    seat = models.PositiveSmallIntegerField(null=True)  # none in screening, which any number of people take
+    attempt = models.PositiveSmallIntegerField(default=1)  # at screening
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     latest = models.OneToOneField("Submission", models.PROTECT, null=True, related_name="latest_of")
     note = models.TextField(blank=True)  # why it was skipped or sent back

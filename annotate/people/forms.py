@@ -29,4 +29,8 @@ class AccountForm(forms.Form):
 
 
 class FirstLeadForm(AccountForm):
-    project_name = forms.CharField(label="Name of your first project", max_length=200, initial="My study")
+    project_name = forms.CharField(label="Name of your first project", max_length=200, required=False)
+
+
+class InvitedForm(AccountForm):
+    email = forms.EmailField(label="E-mail", required=False, help_text="Used only to reset your password.")

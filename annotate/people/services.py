@@ -61,6 +61,7 @@ def add_member(
         activity.log(project, actor, "joined", f"added {member.name} as {role}")
     if approved and member.status != Member.Status.APPROVED:
         member.status = Member.Status.APPROVED
+        member.decision_reason = ""
         activity.log(project, actor, "approved", f"approved {member.name} directly, with no screening")
     member.save()
     return member

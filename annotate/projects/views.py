@@ -1,37 +1,58 @@
-from django.http import HttpRequest, HttpResponse
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST, require_safe
 
-from annotate.access import for_members
+from annotate.access import also_when_archived, for_leads
 from annotate.models import Member
-from annotate.projects.guideline import current_guideline
-from annotate.projects.progress import coverage
+from annotate.pages import refusals_shown
+from annotate.people.services import add_member
+from annotate.projects.forms import NewProjectForm, SettingsForm
+from annotate.projects.services import change_settings, create_project, has_submissions
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     memberships = Member.objects.filter(user_id=request.user.pk or 0, is_active=True)
-    members = list(memberships.select_related("project").order_by("project__name"))
-    if len(members) == 1:
+    members = list(memberships.select_related("project").order_by("project__is_archived", "project__name"))
+    if len(members) == 1 and "all" not in request.GET:
         return redirect("project", members[0].project.slug)
     return render(request, "projects/home.html", {"members": members})
 
 
-@require_safe
-@for_members
-def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    if not member.is_lead:
-        return redirect("queue", member.project.slug)
-    counts = coverage(member.project)
-    context = {
-        "coverage": counts,
-        "total": sum(counts),
-        "people": member.project.members.order_by("name"),
-    }
-    return render(request, "projects/overview.html", context)
+def new_project(request: HttpRequest) -> HttpResponse:
+    if not (request.user.is_authenticated and request.user.can_create_projects):
+        raise Http404
+    form = NewProjectForm(request.POST or None)
+    if form.is_valid():
+        data = form.cleaned_data
+        slug = data.pop("slug") or slugify(data["name"])[:50].strip("-_") or "study"
+        with refusals_shown(request, form), transaction.atomic():
+            add_member(create_project(slug, **data), request.user, "lead")
+            return redirect("project", slug)
+    return render(request, "projects/new.html", {"form": form})
 
 
-@require_safe
-@for_members
-def guideline(request: HttpRequest, member: Member) -> HttpResponse:
-    return render(request, "projects/guideline.html", {"guideline": current_guideline(member.project)})
+@for_leads
+def settings(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form = SettingsForm(
+        request.POST or None, initial={name: getattr(project, name) for name in SettingsForm.base_fields}
+    )
+    form.fields["panel_size"].disabled = has_submissions(project)
+    if form.is_valid():
+        with refusals_shown(request, form):
+            change_settings(member, **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("settings", project.slug)
+    return render(request, "projects/settings.html", {"form": form})
+
+
+@require_POST
+@for_leads
+@also_when_archived
+def archive(request: HttpRequest, member: Member) -> HttpResponse:
+    change_settings(member, is_archived=request.POST.get("archived") == "yes")
+    return redirect("settings", member.project.slug)

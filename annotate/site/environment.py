@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -63,6 +63,41 @@ def public_url() -> PublicUrl | None:
     # Browsers leave the default port out of the Origin header.
     suffix = "" if port in (None, {"http": 80, "https": 443}[url.scheme]) else f":{port}"
     return PublicUrl(f"{url.scheme}://{host}{suffix}", host, url.path.rstrip("/"), url.scheme == "https")
+
+
+def email() -> dict[str, Any]:
+    """Django's mail settings. With no server, invitations and resets are links to pass on."""
+    if not (given := os.environ.get("RASHOMON_EMAIL_URL", "").strip()):
+        return {"EMAIL_HOST": ""}
+    wrong = ImproperlyConfigured("RASHOMON_EMAIL_URL must look like smtp+tls://user:password@host:587.")
+    try:
+        url = urlsplit(given)
+        port = url.port or {"smtp": 25, "smtp+tls": 587, "smtps": 465}[url.scheme]
+    except (ValueError, KeyError):
+        raise wrong from None
+    if url.scheme not in ("smtp", "smtp+tls", "smtps") or not url.hostname:
+        raise wrong
+    if not (sender := os.environ.get("RASHOMON_EMAIL_FROM")):
+        raise ImproperlyConfigured("RASHOMON_EMAIL_FROM must be set to the address that mail is sent from.")
+    return {
+        "EMAIL_HOST": url.hostname,
+        "EMAIL_PORT": port,
+        "EMAIL_HOST_USER": unquote(url.username or ""),
+        "EMAIL_HOST_PASSWORD": unquote(url.password or ""),
+        "EMAIL_USE_TLS": url.scheme == "smtp+tls",
+        "EMAIL_USE_SSL": url.scheme == "smtps",
+        "EMAIL_TIMEOUT": 15,
+        "DEFAULT_FROM_EMAIL": sender,
+    }
+
+
+def proxy_count() -> int:
+    given = os.environ.get("RASHOMON_PROXY_COUNT", "").strip() or "0"
+    if given not in tuple("0123456789"):
+        raise ImproperlyConfigured(
+            "RASHOMON_PROXY_COUNT must be the number of proxies in front, from 0 to 9."
+        )
+    return int(given)
 
 
 @cache

@@ -104,6 +104,10 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 # Only failures are limited: a whole lab may log in from one address at the start of a day.
 ACCOUNT_RATE_LIMITS = {"login": None}
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Rashomon] "
+ALLAUTH_TRUSTED_PROXY_COUNT = environment.proxy_count()
+globals().update(environment.email())
 
 LOGGING = {
     "version": 1,

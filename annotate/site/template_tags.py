@@ -30,3 +30,10 @@ def figure(value: float | None) -> str:
 @register.filter
 def percent_of(part: float, whole: float) -> str:
     return f"{100 * part / whole:.1f}" if whole else "0"
+
+
+@register.filter
+def duration(seconds: int) -> str:
+    if seconds < 60:
+        return f"{seconds} s"
+    return f"{round(seconds / 60)} min" if seconds < 3600 else f"{seconds / 3600:.1f} h"

@@ -1,17 +1,23 @@
 from django.urls import include, path
 
-from annotate.projects.views import home
+from annotate.projects.views import home, new_project
 from annotate.site.views import healthz
 
 project_patterns = [
     path("", include("annotate.projects.urls")),
     path("", include("annotate.assignment.urls")),
     path("", include("annotate.workspace.urls")),
+    path("people/", include("annotate.team.urls")),
+    path("screening/", include("annotate.screening.urls")),
+    path("traces/", include("annotate.items.urls")),
+    path("", include("annotate.progress.urls")),
+    path("review/", include("analytics.review.urls")),
     path("agreement/", include("analytics.agreement.urls")),
     path("releases/", include("analytics.releases.urls")),
 ]
 urlpatterns = [
     path("", home, name="home"),
+    path("projects/new/", new_project, name="new_project"),
     path("healthz", healthz, name="healthz"),
     path("accounts/", include("annotate.people.urls")),
     path("p/<slug:slug>/", include(project_patterns)),

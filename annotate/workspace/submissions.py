@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotate import activity, visibility
-from annotate.errors import DomainError
+from annotate.errors import ARCHIVED, DomainError
 from annotate.models import Assignment, Draft, Mark, Submission
 from annotate.models.work import State
 from annotate.workspace.clocks import Clock
@@ -41,6 +41,10 @@ def submit(
 ) -> Submission:
     """Make a revision of the marked drafts. `shown` has the clock of each draft on the person's screen."""
     assignment.lock()
+    if assignment.member.project.is_archived:
+        raise DomainError(ARCHIVED)
+    if not visibility.may_open(assignment):
+        raise DomainError("Your access has ended. Your drafts are kept.")
     drafts = list(assignment.drafts.order_by("position"))
     if shown is not None and dict(shown) != {draft.position: draft.clock for draft in drafts}:
         raise DraftsChanged("Your marks were changed in another tab. Look at them again before you submit.")
@@ -103,8 +107,9 @@ def reopen(assignment: Assignment) -> None:
         return
     if assignment.state != State.SUBMITTED:
         raise DomainError("You no longer hold a seat on this trace.")
-    if visibility.is_exposed(assignment.member, assignment.item):
-        raise DomainError("You have seen others' answers for this trace, so your submission is final.")
+    if visibility.is_frozen(assignment):
+        why = "You have seen others' answers for this trace" if assignment.seat else "Your screening is over"
+        raise DomainError(f"{why}, so your submission is final.")
     assignment.state = State.REOPENED
     assignment.save(update_fields=["state"])
     activity.log(assignment.member.project, assignment.member, "reopened", f"reopened {assignment.item}")

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotate import visibility
-from annotate.access import for_annotators
+from annotate.access import also_when_archived, for_members
 from annotate.assignment import seats
 from annotate.errors import DomainError
 from annotate.models import Assignment, Member
@@ -24,13 +24,14 @@ from traces.store import step_record
 def _own(member: Member, split: str, number: int) -> Assignment:
     """The only way to drafts: through the person's own newest assignment on the item."""
     found = member.assignments.filter(item__project=member.project, item__split=split, item__number=number)
-    if assignment := found.select_related("item__trace").order_by("pk").last():
+    assignment = found.select_related("item__trace").order_by("pk").last()
+    if assignment and visibility.may_open(assignment):
         return assignment
     raise Http404
 
 
 @require_safe
-@for_annotators
+@for_members
 def workspace(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
     assignment = _own(member, split, number)
     project, trace = member.project, assignment.item.trace
@@ -48,21 +49,21 @@ def workspace(request: HttpRequest, member: Member, split: str, number: int) -> 
         "categories": page.categories_for(assignment),
         "levels": Level.values,
         "guideline": current_guideline(project),
-        "is_final": not assignment.is_editable and visibility.is_exposed(member, assignment.item),
+        "is_final": not assignment.is_editable and visibility.is_frozen(assignment),
         "state": page.script_state(assignment),
     }
     return render(request, "workspace/workspace.html", context)
 
 
 @require_safe
-@for_annotators
+@for_members
 def raw_step(request: HttpRequest, member: Member, split: str, number: int, position: int) -> HttpResponse:
     step = get_object_or_404(_own(member, split, number).item.trace.steps, position=position)
     return JsonResponse({"text": step_record(step).text})
 
 
 @require_safe
-@for_annotators
+@for_members
 def step_inputs(request: HttpRequest, member: Member, split: str, number: int, position: int) -> HttpResponse:
     assignment = _own(member, split, number)
     if not member.project.show_inputs:
@@ -73,7 +74,8 @@ def step_inputs(request: HttpRequest, member: Member, split: str, number: int, p
 
 
 @require_POST
-@for_annotators
+@for_members
+@also_when_archived
 def save(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
     def act(assignment: Assignment, payload: Field) -> dict[str, object]:
         stored = drafts.save(assignment, payloads.edits(payload), payloads.progress(payload))
@@ -85,13 +87,15 @@ def save(request: HttpRequest, member: Member, split: str, number: int) -> HttpR
 
 
 @require_POST
-@for_annotators
+@for_members
+@also_when_archived
 def submit(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
     def act(assignment: Assignment, payload: Field) -> dict[str, object]:
         confirmed = bool(payload["confirm_empty"].flag())
         submissions.submit(assignment, confirm_empty=confirmed, shown=payloads.shown(payload))
         messages.success(request, f"Submitted {assignment.item}.")
-        return {"next": reverse("queue", args=[member.project.slug])}
+        is_reference = assignment.seat is None and member.is_lead
+        return {"next": reverse("screening" if is_reference else "queue", args=[member.project.slug])}
 
     return _answer(request, member, _own(member, split, number), act)
 
@@ -120,7 +124,7 @@ def _answer(
 
 
 @require_POST
-@for_annotators
+@for_members
 def skip(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
     try:
         seats.skip(_own(member, split, number), request.POST.get("why", ""))
@@ -132,7 +136,7 @@ def skip(request: HttpRequest, member: Member, split: str, number: int) -> HttpR
 
 
 @require_POST
-@for_annotators
+@for_members
 def reopen(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
     try:
         submissions.reopen(_own(member, split, number))

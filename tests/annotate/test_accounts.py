@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from annotate import demo
 from annotate.models import Member, Project, Submission, User
 from annotate.people import first_lead
-from annotate.projects.progress import coverage
+from annotate.progress.coverage import coverage
 from annotate.projects.services import create_project
 from tests.study import PASSWORD
 

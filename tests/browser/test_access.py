@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from analytics.releases.cutting import cut_release
 from annotate import bundled
+from tests.annotate.test_screening import screened_candidate
 from tests.study import read_json
 
 pytestmark = pytest.mark.browser
@@ -11,7 +12,16 @@ RULES = {
     "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"],
     "preload": False,
 }
-LEAD_PAGES = ["", "guideline/", "agreement/", "releases/"]
+LEAD_PAGES = ["", "guideline/", "guideline/edit/", "categories/", "settings/", "people/", "screening/"]
+LEAD_PAGES += [
+    "traces/",
+    "traces/manual/1/",
+    "grid/",
+    "activity/",
+    "review/manual/1/",
+    "agreement/",
+    "releases/",
+]
 
 
 def violations(page):
@@ -45,11 +55,14 @@ def test_the_pages_have_no_axe_violations_and_fit_a_zoomed_window(
     for item in study.items(2) + study.items(1, split="automatic"):
         study.complete(item)
     cut_release(study.project, "v1")
+    candidate = screened_candidate(study)
+    lead_pages = [*LEAD_PAGES, f"people/{study.a.pk}/", f"screening/{candidate.pk}/"]
     found = []
     for page, paths in (
+        (page_of(candidate, color_scheme=scheme), [study.url("screening/mine/")]),
         (
             page_of(study.lead, color_scheme=scheme),
-            [*map(study.url, LEAD_PAGES), "/accounts/password/change/", "/absent/"],
+            [*map(study.url, lead_pages), "/accounts/password/change/", "/absent/"],
         ),
         (page_of(study.a, color_scheme=scheme), [study.url("queue/"), study.url("annotate/manual/1/")]),
         (new_context(live_server.url, color_scheme=scheme).new_page(), ["/accounts/login/"]),

@@ -60,4 +60,4 @@ class Workspace:
     def submit(self):
         self.press("Control+Enter")
         self.page.click("#confirm-submit")
-        expect(self.page.locator(".note.success")).to_contain_text("Submitted")
+        expect(self.page.locator(".note.success").first).to_contain_text("Submitted")

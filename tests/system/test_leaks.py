@@ -15,7 +15,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from analytics.releases.cutting import cut_release
-from annotate.models import ReferenceLabel
+from annotate.assignment.seats import skip
+from annotate.models import Member, ReferenceLabel
 from tests.study import native
 
 PUBLIC, ACCOUNT, MEMBER, ANNOTATOR, LEAD = "public", "account", "member", "annotator", "lead"
@@ -27,11 +28,18 @@ ROUTES = {
     "set_up": PUBLIC,
     "account_logout": PUBLIC,
     "account_change_password": ACCOUNT,
+    "account_reset_password": PUBLIC,
+    "account_reset_password_done": PUBLIC,
+    "account_reset_password_from_key": PUBLIC,
+    "account_reset_password_from_key_done": PUBLIC,
+    "invitation": PUBLIC,
     "home": ACCOUNT,
+    "new_project": ACCOUNT,
+    "application": MEMBER,
     "project": MEMBER,
     "guideline": MEMBER,
     "queue": MEMBER,
-    "next": ANNOTATOR,
+    "next": MEMBER,
     "annotate": ANNOTATOR,
     "save": ANNOTATOR,
     "submit": ANNOTATOR,
@@ -39,6 +47,26 @@ ROUTES = {
     "reopen": ANNOTATOR,
     "raw_step": ANNOTATOR,
     "step_inputs": ANNOTATOR,
+    "settings": LEAD,
+    "archive": LEAD,
+    "edit_guideline": LEAD,
+    "categories": LEAD,
+    "new_category": LEAD,
+    "edit_category": LEAD,
+    "arrange_category": LEAD,
+    "people": LEAD,
+    "revoke_invitation": LEAD,
+    "person": LEAD,
+    "screening": LEAD,
+    "candidate": LEAD,
+    "items": LEAD,
+    "item": LEAD,
+    "grid": LEAD,
+    "hours": LEAD,
+    "release_idle": LEAD,
+    "activity": LEAD,
+    "review": LEAD,
+    "review_step": LEAD,
     "agreement": LEAD,
     "releases": LEAD,
     "download_release": LEAD,
@@ -51,7 +79,7 @@ ALLOWED = {
     "seated lead": {PUBLIC, ACCOUNT, MEMBER, ANNOTATOR, LEAD},
     "lead": {PUBLIC, ACCOUNT, MEMBER, LEAD},
 }
-VOLATILE = re.compile(r"csrfmiddlewaretoken\W+value\W+\w+|(now|\w+\s(second|minute)s? ago)")
+VOLATILE = re.compile(r"csrfmiddlewaretoken\W+value\W+\w+|now|\w+\s(second|minute)s? ago")
 
 
 def patterns(resolver=None, parameters=()):
@@ -95,6 +123,8 @@ class Scene:
             study.draft(
                 study.seat(study.project.members.get(name="viewer"), self.open), 5, reason="OWN-reason"
             )
+        skip(study.seat(study.member("skipper"), self.free), "SECRET-reason for skipping")
+        Member.objects.update(interview_notes="INTERVIEW-notes")
         cut_release(study.project, "v1")
         self.values = {
             "slug": [study.project.slug],
@@ -103,6 +133,11 @@ class Scene:
             "position": [2],
             "version": ["v1"],
             "token": ["guess"],
+            "uidb36": ["1"],
+            "key": ["guess"],
+            "view": ["raw", "inputs"],
+            "category_id": [study.categories[0].pk],
+            "person_id": [study.a.pk],
         }
 
     def hide_marks(self, *marks):
@@ -163,6 +198,8 @@ def test_no_route_leaks_hidden_work(study, role):
             assert "SECRET-" not in body, url
         if role != "seated lead" or method == "GET":  # a seated lead confirms first
             assert "RELEASED-" not in body, url
+        assert role == "seated lead" or "INTERVIEW-" not in body, url
+        assert role != "candidate" or "task " not in body or name == "guideline", url
         if ROUTES[name] not in ALLOWED[role]:
             assert location.startswith("/accounts/login/") if role == "anonymous" else status in (404, 405), (
                 url

@@ -130,7 +130,12 @@ def _fill_seats(
 
 
 def _check(
-    project: Project, item: Item, file: SeatFile, holder: Holder, held: dict[int, Assignment], step_count: int
+    project: Project,
+    item: Item,
+    file: SeatFile,
+    holder: Holder,
+    held: dict[int | None, Assignment],
+    step_count: int,
 ) -> None:
     if file.seat > project.panel_size:
         raise DomainError(f"the project has {project.panel_size} seats, so there is no seat {file.seat}")

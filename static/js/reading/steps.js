@@ -1,5 +1,5 @@
 // The steps pane: which step is current, and moving between steps.
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 import * as storage from "./storage.js";
 
 const MARGIN = 10;
@@ -45,6 +45,14 @@ export class Steps extends EventTarget {
 
   /** @param {number} position */
   agent = (position) => this.all[position].querySelector("header b")?.textContent ?? "";
+
+  /** @param {number} position @param {string | undefined} label none takes the flag away */
+  flag(position, label) {
+    const step = this.all[position];
+    step.classList.toggle("marked", label !== undefined);
+    step.querySelector(".flag")?.remove();
+    if (label) step.querySelector(".notes")?.after(element("span", { className: "flag" }, `⚑ ${label}`));
+  }
 
   /** @param {number} position @param {boolean} scroll */
   select(position, scroll = true) {

@@ -27,21 +27,14 @@ export function marksDisplay(steps, outline, marked) {
   /** @type {Map<number, string>} */ let flags = new Map();
   let listed = "";
 
-  /** @param {number} position @param {string | undefined} name */
-  function flag(position, name) {
-    const step = steps.all[position];
-    step.classList.toggle("marked", name !== undefined);
-    outline.flag(position, "marked", name !== undefined);
-    step.querySelector(".flag")?.remove();
-    if (name) step.querySelector(".notes")?.after(element("span", { className: "flag" }, `⚑ ${name}`));
-  }
-
   return () => {
     const marks = marked();
     const before = flags;
     flags = new Map(marks.map(({ step, content }) => [step, categoryName(content.category_id)]));
     for (const step of new Set([...before.keys(), ...flags.keys()])) {
-      if (before.get(step) !== flags.get(step)) flag(step, flags.get(step));
+      if (before.get(step) === flags.get(step)) continue;
+      steps.flag(step, flags.get(step));
+      outline.flag(step, "marked", flags.has(step));
     }
     // Replacing the rows for nothing would swallow a click that falls on a save's answer.
     const rows = marks.map(markRow);

@@ -1,0 +1,30 @@
+from argparse import BooleanOptionalAction
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from annotate import command
+from annotate.errors import DomainError
+from annotate.people.links import new_reset_path
+from annotate.people.services import find_account
+
+
+class Command(command.Command):
+    help = "Let an account create projects, or make a link that resets its password."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--create-projects", action=BooleanOptionalAction, help="allow or forbid it")
+        parser.add_argument("--reset-link", action="store_true", help="print a link that works once")
+
+    def handle(self, *args: Any, username: str, create_projects: bool | None, **options: Any) -> None:
+        if (user := find_account(username)) is None:
+            raise DomainError(f"There is no account {username!r}.")
+        if create_projects is not None:
+            user.can_create_projects = create_projects
+            user.save(update_fields=["can_create_projects"])
+        self.say(f"{user.username} may {'' if user.can_create_projects else 'not '}create projects.")
+        if options["reset_link"]:
+            origin = settings.PUBLIC_URL.origin if settings.PUBLIC_URL else "http://127.0.0.1:8000"
+            self.say(f"{origin}{new_reset_path(user)}")

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from annotate.screening import views
+
+urlpatterns = [
+    path("", views.screening, name="screening"),
+    path("mine/", views.application, name="application"),
+    path("<int:person_id>/", views.candidate, name="candidate"),
+]

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from annotate.team import views
+
+urlpatterns = [
+    path("", views.people, name="people"),
+    path("revoke/", views.revoke, name="revoke_invitation"),
+    path("<int:person_id>/", views.person, name="person"),
+]

@@ -1,0 +1,234 @@
+"""Random sequences of acts, checked against a plain model of who holds and has submitted what."""
+
+from collections import Counter
+
+from django.db import transaction
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from analytics.agreement.report import agreement_report
+from annotate import visibility
+from annotate.assignment import steering
+from annotate.assignment.claims import claim_next
+from annotate.assignment.seats import skip
+from annotate.errors import DomainError
+from annotate.models import Assignment, Draft, Item, Mark, Member
+from annotate.team.services import set_access
+from annotate.workspace.submissions import reopen, submit
+from tests.study import Study
+
+PANEL = 2
+HOLDING, SUBMITTED = {"open", "submitted", "reopened", "sent_back"}, {"submitted", "reopened", "sent_back"}
+WRITING = {"open", "reopened", "sent_back"}
+index = st.integers(0, 11)
+with_seats = precondition(lambda machine: machine.states)
+succeeded = Counter()
+
+
+class Rules(RuleBasedStateMachine):
+    def __init__(self, study, people):
+        super().__init__()
+        self.study, self.people = study, people
+        self.block = transaction.atomic()
+        self.block.__enter__()
+        self.active = dict.fromkeys(people, True)
+        self.states, self.places, self.drafts, self.latest = {}, {}, {}, {}  # by assignment
+        self.exposed, self.marks = set(), set()
+
+    def teardown(self):
+        transaction.set_rollback(True)
+        self.block.__exit__(None, None, None)
+
+    def pick(self, n):
+        pk = list(self.states)[-1 - n % len(self.states)]
+        return Assignment.objects.get(pk=pk), self.states[pk], *self.places[pk]
+
+    def holders(self, item):
+        return [
+            person for pk, (at, person) in self.places.items() if at == item and self.states[pk] in HOLDING
+        ]
+
+    def attempt(self, act, *arguments, allowed, then):
+        """The act must succeed exactly when the rules allow it."""
+        assignment = next(argument for argument in arguments if isinstance(argument, Assignment))
+        try:
+            act(*arguments)
+        except DomainError:
+            assert not allowed
+            return False
+        assert allowed
+        self.states[assignment.pk] = then
+        succeeded[act.__name__] += 1
+        return True
+
+    @rule(n=index)
+    def claim(self, n):
+        person = self.people[n % len(self.people)]
+        own = {pk: item for pk, (item, who) in self.places.items() if who == person}
+        barred = {item for pk, item in own.items() if self.states[pk] != "released"}
+        items = Item.objects.values_list("pk", flat=True)
+        free = {
+            item for item in items if len(self.holders(item)) < PANEL and (item, person) not in self.exposed
+        } - barred
+        try:
+            seat = claim_next(Member.objects.get(pk=person))
+        except DomainError:
+            assert not self.active[person]
+            return
+        assert self.active[person]
+        if unfinished := [pk for pk in own if self.states[pk] in WRITING]:
+            assert seat.pk in unfinished
+        elif not free:
+            assert seat is None
+        else:
+            assert seat.item_id in free
+            assert len(self.holders(seat.item_id)) == max(len(self.holders(item)) for item in free)
+            earlier = [pk for pk, item in own.items() if item == seat.item_id]
+            self.drafts[seat.pk] = set(self.drafts[earlier[-1]]) if earlier else set()
+            self.states[seat.pk], self.places[seat.pk] = "open", (seat.item_id, person)
+
+    @with_seats
+    @rule(n=index, step=st.integers(0, 2))
+    def draft(self, n, step):
+        seat, *_ = self.pick(n)
+        self.study.draft(seat, step)
+        self.drafts[seat.pk].add(step)
+
+    @with_seats
+    @rule(n=index, step=st.integers(0, 2))
+    def draft_and_submit(self, n, step):
+        self.draft(n, step)
+        seat, state, _, person = self.pick(n)
+        is_repeat = state == "submitted" and self.drafts[seat.pk] == self.latest[seat.pk]
+        if self.attempt(
+            submit, seat, allowed=self.active[person] and (state in WRITING or is_repeat), then="submitted"
+        ):
+            self.latest[seat.pk] = set(self.drafts[seat.pk])
+
+    @with_seats
+    @rule(n=index)
+    def skip(self, n):
+        seat, state, *_ = self.pick(n)
+        self.attempt(skip, seat, "why", allowed=state in ("open", "skipped"), then="skipped")
+
+    @with_seats
+    @rule(n=index)
+    def reopen(self, n):
+        seat, state, *place = self.pick(n)
+        allowed = state in WRITING or (state == "submitted" and tuple(place) not in self.exposed)
+        self.attempt(reopen, seat, allowed=allowed, then=state if state in WRITING else "reopened")
+
+    @with_seats
+    @rule(n=index)
+    def send_back(self, n):
+        seat, state, item, person = self.pick(n)
+        allowed = state in SUBMITTED and self.active[person] and (item, person) not in self.exposed
+        self.attempt(steering.send_back, self.study.lead, seat, "note", allowed=allowed, then="sent_back")
+
+    @with_seats
+    @rule(n=index)
+    def release_seat(self, n):
+        seat, state, *_ = self.pick(n)
+        self.attempt(steering.release_seat, self.study.lead, seat, allowed=state == "open", then="released")
+
+    @with_seats
+    @rule(n=index)
+    def exclude_or_restore(self, n):
+        seat, state, item, _ = self.pick(n)
+        if state == "excluded":
+            self.attempt(
+                steering.restore,
+                self.study.lead,
+                seat,
+                allowed=len(self.holders(item)) < PANEL,
+                then="submitted",
+            )
+        else:
+            self.attempt(steering.exclude, self.study.lead, seat, allowed=state in SUBMITTED, then="excluded")
+
+    @with_seats
+    @rule(n=index)
+    def switch_access(self, n):
+        person = self.people[n % len(self.people)]
+        self.active[person] = not self.active[person]
+        set_access(self.study.lead, Member.objects.get(pk=person), is_active=self.active[person])
+        for pk, (_, who) in self.places.items():
+            if who == person and self.states[pk] == "open":
+                self.states[pk] = "released"
+
+    @with_seats
+    @rule(n=index)
+    def show_the_seated_lead(self, n):
+        *_, item, _ = self.pick(n)
+        person = self.people[0]
+        own = {self.states[pk] for pk, place in self.places.items() if place == (item, person)}
+        is_closed = "submitted" in own or len(self.holders(item)) == PANEL or (item, person) in self.exposed
+        allowed = self.active[person] and is_closed and not own & WRITING
+        try:
+            visibility.expose(
+                Member.objects.get(pk=person), Item.objects.filter(pk=item), through="", confirmed=True
+            )
+        except DomainError:
+            assert not allowed
+        else:
+            assert allowed
+            self.exposed.add((item, person))
+            succeeded["expose"] += 1
+
+    @invariant()
+    def the_database_is_as_the_model_says(self):
+        rows = list(Assignment.objects.values_list("pk", "state", "item", "seat"))
+        assert {pk: state for pk, state, _, _ in rows} == self.states
+        for item, taken in Item.objects.values_list("pk", "seats_taken"):
+            seats = [seat for _, state, at, seat in rows if at == item and state in HOLDING]
+            assert taken == len(set(seats) & {1, 2}) == len(seats) == len(set(self.holders(item)))
+        assert set(Draft.objects.values_list("assignment", "position")) == {
+            (pk, n) for pk in self.drafts for n in self.drafts[pk]
+        }
+        marks = set(Mark.objects.values_list("pk", "submission", "position", "reason"))
+        assert marks >= self.marks
+        self.marks = marks
+
+    @rule()
+    def only_the_latest_submissions_count(self):
+        expected = Counter()
+        for item in {item for item, _ in self.places.values()}:
+            counted = [
+                self.latest[pk]
+                for pk, (at, _) in self.places.items()
+                if at == item and self.states[pk] in SUBMITTED
+            ]
+            if len(counted) == PANEL:
+                expected.update(Counter(step for steps in counted for step in steps).values())
+        assert agreement_report(self.study.project, Item.objects.all()).overall.votes == {
+            1: expected[1],
+            2: expected[2],
+        }
+        succeeded["votes"] += bool(expected)
+
+
+def test_any_sequence_of_acts_keeps_the_domain_rules(db):
+    study = Study(panel_size=PANEL)
+    study.items(2, steps=3)
+    people = [study.member("seated", "lead", "annotator").pk, study.a.pk, study.b.pk]
+    run_state_machine_as_test(
+        lambda: Rules(study, people), settings=settings(max_examples=50, stateful_step_count=50)
+    )
+    assert set(+succeeded) == {
+        "submit",
+        "skip",
+        "reopen",
+        "send_back",
+        "release_seat",
+        "exclude",
+        "restore",
+        "expose",
+        "votes",
+    }
