@@ -43,6 +43,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [bundled.TEMPLATES],
+        "APP_DIRS": True,  # for allauth's messages
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",

@@ -7,7 +7,9 @@ from http.client import HTTPConnection
 PEOPLE, TRACES = 30, 25
 SET_UP = f"""
 import json
+from django.conf import settings
 from tests.study import Study
+settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 study = Study()
 study.items({TRACES})
 people = [study.member(f"person-{{n}}") for n in range({PEOPLE})]
@@ -16,7 +18,8 @@ print(json.dumps([[study.client(p).cookies["sessionid"].value, str(p.user.browse
 SEATS = """
 import json
 from annotate.models import Assignment
-print(json.dumps(list(Assignment.objects.values_list("item", "seat", "member", "state", "item__seats_taken"))))
+seats = Assignment.objects.values_list("item", "seat", "member", "state", "item__seats_taken")
+print(json.dumps(list(seats)))
 """
 TOKEN = "t" * 32
 
@@ -25,8 +28,7 @@ def test_thirty_people_claiming_at_once_never_overfill_a_trace_share_a_seat_or_s
     installation, pytestconfig
 ):
     installation.environment["PYTHONPATH"] = str(pytestconfig.rootpath)
-    quick_hashes = "from django.conf import settings\nsettings.PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']"
-    logins = json.loads(installation.python(quick_hashes + SET_UP))
+    logins = json.loads(installation.python(SET_UP))
     installation.serve("--workers", "4")
     start = threading.Barrier(2 * PEOPLE, timeout=60)
 

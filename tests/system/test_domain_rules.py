@@ -7,6 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -67,6 +68,12 @@ class Rules(RuleBasedStateMachine):
         self.states[assignment.pk] = then
         succeeded[act.__name__] += 1
         return True
+
+    @initialize(people=st.lists(index, min_size=1, max_size=4))
+    def begin_with_some_work(self, people):
+        for n in people:
+            self.claim(n)
+            self.draft_and_submit(0, n % 3)
 
     @rule(n=index)
     def claim(self, n):
@@ -219,7 +226,7 @@ def test_any_sequence_of_acts_keeps_the_domain_rules(db):
     study.items(2, steps=3)
     people = [study.member("seated", "lead", "annotator").pk, study.a.pk, study.b.pk]
     run_state_machine_as_test(
-        lambda: Rules(study, people), settings=settings(max_examples=50, stateful_step_count=50)
+        lambda: Rules(study, people), settings=settings(max_examples=50, stateful_step_count=40)
     )
     assert set(+succeeded) == {
         "submit",

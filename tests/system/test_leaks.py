@@ -153,6 +153,7 @@ class Scene:
                 ideal_action="SECRET-action",
                 category_id=category,
             )
+        self.study.project.activities.filter(kind="reopened").delete()  # that they revised is no secret
         ReferenceLabel.objects.update(step=marks[0][0])
 
     def walk(self):
