@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, render
 
-from annotate.errors import ARCHIVED
 from annotate.models import Member
 
 ProjectView = Callable[Concatenate[HttpRequest, Member, ...], HttpResponseBase]
@@ -25,13 +23,17 @@ def _only(allowed: Callable[[Member], bool]) -> Callable[[ProjectView], View]:
                 raise Http404
             request.member = member  # type: ignore[attr-defined]  # for the page's navigation
             if request.method == "POST" and member.project.is_archived and not hasattr(view, "when_archived"):
-                messages.error(request, ARCHIVED)
-                return redirect("project", slug)
+                return render(request, "projects/archived.html", {"typed": _typed(request)}, status=409)
             return view(request, member, **kwargs)
 
         return authorised
 
     return decorate
+
+
+def _typed(request: HttpRequest) -> list[str]:
+    """The sentences in a refused form, to hand back."""
+    return [text for text in map(str, request.POST.values()) if " " in text]
 
 
 def also_when_archived(view: ProjectView) -> ProjectView:

@@ -11,6 +11,7 @@ from annotate.errors import DomainError
 from annotate.models import Assignment, Exposure, Item, Member
 from annotate.models.items import ItemQuerySet
 from annotate.models.work import State
+from traces.wording import counted
 
 
 class StillBlind(DomainError):
@@ -27,10 +28,9 @@ def visible_items(member: Member) -> ItemQuerySet:
     if not (member.is_active and member.is_lead):
         return items.none()
     own = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    items = items.exclude(Exists(own.live().editable()))
     if not member.is_annotator:
-        return items
-    return items.filter(
+        return items.exclude(Exists(own.live().filter(state=State.OPEN)))
+    return items.exclude(Exists(own.live().editable())).filter(
         Exists(own.live().filter(state=State.SUBMITTED))
         | Q(status=Item.Status.SCREENING)  # nobody takes a seat there
         | Q(seats_taken__gte=member.project.panel_size)
@@ -59,13 +59,17 @@ def expose(member: Member, items: ItemQuerySet, *, through: str, confirmed: bool
     """Record that this person is about to receive others' answers for these items, or refuse."""
     member.lock()  # so that no claim or reopening slips between the check and the record
     if hidden := items.exclude(pk__in=visible_items(member)).count():
-        raise StillBlind(
-            f"You may still annotate {hidden} trace(s) of {through}, so the answers stay hidden from you."
-        )
+        raise StillBlind(f"You are still blind to {counted(hidden, 'trace')} of {through}.")
     new = list(items.exclude(exposures__member=member).values_list("pk", flat=True))
     if not new:
         return
     if member.is_annotator and not confirmed:
-        raise ConfirmationNeeded(f"This shows you others' answers for {len(new)} trace(s).")
+        raise ConfirmationNeeded(f"This shows you others' answers for {counted(len(new), 'trace')}.")
+    # Somebody who gave up the annotator's role may have left a revision unfinished. It ends here.
+    member.assignments.live().filter(item__in=items, state__in=(State.REOPENED, State.SENT_BACK)).update(
+        state=State.SUBMITTED
+    )
     Exposure.objects.bulk_create((Exposure(member=member, item_id=pk) for pk in new), batch_size=2000)
-    activity.log(member.project, member, "saw", f"saw the answers for {len(new)} trace(s) in {through}")
+    activity.log(
+        member.project, member, "saw", f"saw the answers for {counted(len(new), 'trace')} in {through}"
+    )

@@ -17,6 +17,7 @@ from annotate import activity
 from annotate.errors import DomainError
 from annotate.importing.trace_import import check_web_address
 from annotate.models import Member, Project
+from traces.wording import counted
 
 _VERSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,49}")
 
@@ -74,7 +75,7 @@ def _record(release: Release, chosen: Contents) -> None:
     links.objects.bulk_create(
         (links(release=release, item_id=pk) for pk in chosen.submissions), batch_size=2000
     )
-    description = f"cut release {release.version} with {release.trace_count} trace(s)"
+    description = f"cut release {release.version} with {counted(release.trace_count, 'trace')}"
     activity.log(release.project, release.created_by, "released", description)
 
 

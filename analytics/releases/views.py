@@ -10,6 +10,7 @@ from annotate.access import also_when_archived, for_leads
 from annotate.errors import DomainError
 from annotate.models import Member
 from annotate.pages import exposure_gate
+from traces.wording import counted
 
 
 class ReleaseForm(forms.Form):
@@ -34,7 +35,8 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
         else:
             left_out = left_out_sentence(release.left_out)
             messages.success(
-                request, f"Release {release.version} holds {release.trace_count:,} trace(s). {left_out}"
+                request,
+                f"Release {release.version} holds {counted(release.trace_count, 'trace')}. {left_out}",
             )
             return redirect("releases", project.slug)
     return render(

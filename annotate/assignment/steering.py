@@ -89,7 +89,13 @@ def release_seats(lead: Member, seats: Iterable[Assignment], idle_for: timedelta
 def release_idle_seats(lead: Member, days: int) -> int:
     idle_for = timedelta(days=days)
     seats = Assignment.objects.live().filter(item__project=lead.project, state=State.OPEN)
-    return len(release_seats(lead, seats.filter(touched_at__lte=timezone.now() - idle_for), idle_for))
+    since = timezone.now() - idle_for
+    at_work = Assignment.objects.filter(
+        item__project=lead.project, touched_at__gt=since, active_seconds__gt=0
+    )
+    # A seat that is only waiting its turn in a busy person's queue is not idle.
+    idle = seats.filter(touched_at__lte=since).exclude(active_seconds=0, member__in=at_work.values("member"))
+    return len(release_seats(lead, idle, idle_for))
 
 
 @transaction.atomic
@@ -114,7 +120,7 @@ def exclude(lead: Member, assignment: Assignment) -> None:
     _lock(assignment)
     if assignment.state not in COUNTED:
         raise DomainError("Only a submission can be excluded.")
-    move(assignment, State.EXCLUDED)
+    move(assignment, State.EXCLUDED, assignment.note)
     _log(lead, "excluded", "excluded the work of {} on {}", assignment)
 
 
@@ -130,7 +136,8 @@ def restore(lead: Member, assignment: Assignment) -> None:
         assignment.seat = free_seat(assignment.item, assignment.member)
     if assignment.seat is None:
         raise DomainError(f"{assignment.item} has no free seat for that work to come back into.")
-    move(assignment, State.SUBMITTED)
+    is_sent_back = assignment.note and not visibility.is_frozen(assignment)
+    move(assignment, State.SENT_BACK if is_sent_back else State.SUBMITTED, assignment.note)
     _log(lead, "excluded", "restored the work of {} on {}", assignment)
 
 

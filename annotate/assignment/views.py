@@ -23,7 +23,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     own = member.assignments.filter(seat__isnull=False)
     in_study = Q(item__status=Item.Status.STUDY)
     counts = own.aggregate(
-        done=Count("pk", filter=Q(state=State.SUBMITTED)),
+        done=Count("pk", filter=in_study & Q(state=State.SUBMITTED)),
         in_progress=Count("pk", filter=in_study & Q(state__in=(State.OPEN, State.REOPENED))),
         sent_back=Count("pk", filter=in_study & Q(state=State.SENT_BACK)),
         seconds=Sum("active_seconds", default=0),

@@ -3,11 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotate.command import Command, counted
+from annotate.command import Command
 from annotate.errors import ARCHIVED, DomainError
 from annotate.importing.report import Report
 from annotate.models import Project
 from annotate.projects.services import find_project
+from traces.wording import counted
 
 
 class ImportCommand(Command):

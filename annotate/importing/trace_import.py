@@ -15,6 +15,7 @@ from traces.errors import ReadError
 from traces.files import File
 from traces.readers import Skipped, read_path, whowhen
 from traces.records import Reading
+from traces.wording import counted
 
 DEFAULT_SPLIT = "default"
 _SPLIT_OF_FOLDER = whowhen.SPLITS | {split: split for split in whowhen.SPLITS.values()}
@@ -65,7 +66,7 @@ def import_traces(
     for batch in _batches(found):
         _store(project, batch, options, report)
     if report.imported:
-        activity.log(project, actor, "imported", f"imported {report.imported} trace(s)")
+        activity.log(project, actor, "imported", f"imported {counted(report.imported, 'trace')}")
     return report
 
 

@@ -8,6 +8,7 @@ from annotate import activity
 from annotate.importing.items import next_number
 from annotate.models import Item, Member
 from annotate.projects.services import check_slug
+from traces.wording import counted
 
 _NAMES_LOGGED = 20
 
@@ -59,4 +60,4 @@ def _locked(lead: Member, item_ids: Sequence[int]) -> list[Item]:
 def _log(lead: Member, items: Sequence[Item], verb: str) -> None:
     if items:
         names = ", ".join(map(str, items[:_NAMES_LOGGED])) + (", …" if len(items) > _NAMES_LOGGED else "")
-        activity.log(lead.project, lead, "traces", f"{verb} {len(items)} trace(s): {names}")
+        activity.log(lead.project, lead, "traces", f"{verb} {counted(len(items), 'trace')}: {names}")

@@ -16,6 +16,7 @@ from annotate.models import Assignment, Item, Member
 from annotate.models.items import ItemQuerySet
 from annotate.pages import number_in, page_of, refusals_shown
 from annotate.progress.workload import annotators_of
+from traces.wording import counted
 
 
 @for_leads
@@ -56,12 +57,12 @@ def _apply(request: HttpRequest, lead: Member, matching: ItemQuerySet) -> str:
             chosen = lead.project.items.in_study().in_bulk(ids)
             filled, left = steering.assign_evenly(lead, [chosen[pk] for pk in ids if pk in chosen], people)
             return (
-                f"Assigned {filled:,} seat(s)."
+                f"Assigned {counted(filled, 'seat')}."
                 + f" {left:,} stay free, as none of these people can take them." * bool(left)
             )
         case _:
             raise DomainError("Choose an action.")
-    return f"Changed {changed:,} trace(s)." + f" {len(ids) - changed:,} stay as they are: {why}." * (
+    return f"Changed {counted(changed, 'trace')}." + f" {len(ids) - changed:,} stay as they are: {why}." * (
         changed < len(ids)
     )
 
@@ -75,15 +76,28 @@ def item_seats(request: HttpRequest, member: Member, split: str, number: int) ->
             return redirect("item", member.project.slug, split, number)
     context = {
         "item": item,
+        "shows_notes": _may_read_notes(member, item),
         "seats": item.assignments.filter(seat__isnull=False)
         .select_related("member", "latest")
         .order_by("seat", "pk"),
-        # A reason for skipping, or a note to an annotator, can give an answer away.
         "is_visible": visibility.visible_items(member).filter(pk=item.pk).exists(),
         "annotators": annotators_of(member.project).exclude(pk__in=item.assignments.live().values("member")),
         "refused_note": (number_in(request.POST, "assignment"), request.POST.get("note", "")),
     }
     return render(request, "items/seats.html", context)
+
+
+def _may_read_notes(lead: Member, item: Item) -> bool:
+    """A note, or a reason for skipping, can give an answer away, so reading one is exposure."""
+    if not item.assignments.exclude(note="").exists():
+        return False
+    try:
+        visibility.expose(
+            lead, lead.project.items.filter(pk=item.pk), through=f"the notes on {item}", confirmed=False
+        )
+    except DomainError:
+        return False
+    return True
 
 
 def _steer(request: HttpRequest, lead: Member, item: Item) -> None:

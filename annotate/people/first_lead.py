@@ -31,7 +31,7 @@ def create_first_lead(username: str, password: str, project_name: str = "") -> U
     user.can_create_projects = True
     user.save()
     if project_name:
-        create_project(slugify(project_name)[:50].strip("-_") or "study", name=project_name)
+        create_project(slugify(project_name)[:50].strip("-_") or "study", name=project_name, creator=user)
     for project in Project.objects.all():
         add_member(project, user, "lead")
     return user

@@ -15,6 +15,7 @@ from annotate.progress.coverage import coverage
 from annotate.progress.unfillable import unfillable
 from annotate.progress.workload import pace, workloads
 from annotate.spreadsheet import csv_download
+from traces.wording import counted
 
 
 @require_safe
@@ -71,7 +72,7 @@ def hours(request: HttpRequest, member: Member) -> HttpResponse:
 def release_idle(request: HttpRequest, member: Member) -> HttpResponse:
     if 1 <= (days := number_in(request.POST, "days")) <= 365:
         messages.success(
-            request, f"Released {release_idle_seats(member, days)} seat(s). Their drafts are kept."
+            request, f"Released {counted(release_idle_seats(member, days), 'seat')}. Their drafts are kept."
         )
     else:
         messages.error(request, "Give a number of days from 1 to 365.")

@@ -4,7 +4,7 @@ from django.db import IntegrityError, transaction
 
 from annotate import activity, bundled
 from annotate.errors import DomainError
-from annotate.models import Assignment, Category, Guideline, Member, Project
+from annotate.models import Assignment, Category, Guideline, Member, Project, User
 from annotate.projects.categories import preset_categories
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
@@ -26,7 +26,9 @@ def find_project(slug: str, *, create: bool = False, hint: str = "") -> Project:
     raise DomainError(f"There is no project {slug!r} (projects: {known}). {hint}".strip())
 
 
-def create_project(slug: str, *, name: str = "", panel_size: int = 3, preset: str = "mpbench") -> Project:
+def create_project(
+    slug: str, *, name: str = "", panel_size: int = 3, preset: str = "mpbench", creator: User | None = None
+) -> Project:
     """A new project comes with a preset of categories and the default guideline."""
     check_slug(slug, "project")
     categories = preset_categories(preset)
@@ -38,7 +40,12 @@ def create_project(slug: str, *, name: str = "", panel_size: int = 3, preset: st
                 Category(project=project, position=n, **entry) for n, entry in enumerate(categories)
             )
             Guideline.objects.create(project=project, version=1, text=guideline)
-            activity.log(project, None, "created", "created the project")
+            lead = None
+            if creator:
+                lead = project.members.create(
+                    user=creator, name=creator.username, pseudonym="annotator-1", is_lead=True
+                )
+            activity.log(project, lead, "created", "created the project")
     except IntegrityError:
         raise DomainError(f"A project {slug!r} exists already.") from None
     return project

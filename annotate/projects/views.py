@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
@@ -8,7 +7,6 @@ from django.views.decorators.http import require_POST, require_safe
 from annotate.access import also_when_archived, for_leads
 from annotate.models import Member
 from annotate.pages import refusals_shown
-from annotate.people.services import add_member
 from annotate.projects.forms import NewProjectForm, SettingsForm
 from annotate.projects.services import change_settings, create_project, has_submissions
 
@@ -29,8 +27,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         slug = data.pop("slug") or slugify(data["name"])[:50].strip("-_") or "study"
-        with refusals_shown(request, form), transaction.atomic():
-            add_member(create_project(slug, **data), request.user, "lead")
+        with refusals_shown(request, form):
+            create_project(slug, creator=request.user, **data)
             return redirect("project", slug)
     return render(request, "projects/new.html", {"form": form})
 

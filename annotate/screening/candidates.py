@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from annotate import activity
-from annotate.errors import DomainError
+from annotate.errors import ARCHIVED, DomainError
 from annotate.models import Assignment, Item, Member, Project
 from annotate.models.items import ItemQuerySet
 from annotate.models.work import LIVE, AssignmentQuerySet, State
@@ -45,13 +45,27 @@ def start_screening(member: Member, item: Item) -> Assignment:
 
 
 @transaction.atomic
+def keep_notes(candidate: Member, notes: str, *, before: str) -> None:
+    """`before` is what the page showed. Notes that somebody saved since then are kept beside these."""
+    candidate.lock()
+    if notes not in (before, candidate.interview_notes):
+        others = candidate.interview_notes if candidate.interview_notes != before else ""
+        candidate.interview_notes = "\n\n".join(filter(None, (others, notes)))
+        candidate.save(update_fields=["interview_notes"])
+
+
+@transaction.atomic
 def decide(lead: Member, candidate: Member, decision: str, reason: str) -> None:
     candidate.lock()
+    if lead.project.is_archived:
+        raise DomainError(ARCHIVED)
     if decision not in DECISIONS or not reason.strip():
         raise DomainError("Choose a decision, and give its reason.")
     if not (candidate.is_annotator and candidate.user_id) or candidate.status == Member.Status.APPROVED:
         raise DomainError(f"{candidate.name} is not waiting for a decision.")
-    is_direct = decision == "approve" and not screening_work(candidate).filter(latest__isnull=False).exists()
+    is_direct = (
+        decision == "approve" and not candidate.assignments.filter(seat=None, latest__isnull=False).exists()
+    )
     if decision == "retry":
         screening_work(candidate).update(state=State.RELEASED)
         candidate.attempt += 1

@@ -8,6 +8,7 @@ from django.db import transaction
 from annotate import activity
 from annotate.models import Assignment, Item, Mark, Member, ReferenceLabel
 from annotate.screening.candidates import screening_items, screening_work, start_screening
+from annotate.workspace.submissions import make_reference
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,8 @@ class Attempt:
 def use_own_marks(lead: Member, item: Item) -> Assignment:
     lead.lock()
     own = screening_work(lead).filter(item=item).first() or start_screening(lead, item)
-    if screening_items(lead.project).filter(pk=item.pk).exclude(reference=own).update(reference=own):
-        activity.log(lead.project, lead, "screened", f"made their own marks the reference for {item}")
+    if own.latest_id:  # otherwise submitting does it, and the present reference stands until then
+        make_reference(own)
     return own
 
 
@@ -103,7 +104,7 @@ def attempts(candidate: Member) -> list[Attempt]:
             labels[label.item_id][label.step] = Said(label.category, label.reason, label.ideal_action)
 
     by_attempt = defaultdict(list)
-    for entry in work:
+    for entry in (entry for entry in work if entry != entry.item.reference):
         own, theirs = entry.item.reference, marks[entry.latest_id]
         reference = marks[own.latest_id] if own else labels[entry.item_id]
         rows = [Row(step, reference.get(step), theirs.get(step)) for step in sorted({*reference, *theirs})]

@@ -5,12 +5,12 @@ from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotate.access import for_leads, for_members
+from annotate.access import also_when_archived, for_leads, for_members
 from annotate.models import Item, Member
 from annotate.models.work import COUNTED, State
 from annotate.pages import exposure_gate, number_in, refusals_shown
 from annotate.screening import reference
-from annotate.screening.candidates import decide, screening_items, screening_work
+from annotate.screening.candidates import decide, keep_notes, screening_items, screening_work
 from annotate.typed_text import TypedText
 
 
@@ -19,6 +19,7 @@ class BackgroundForm(forms.Form):
 
 
 class DecisionForm(forms.Form):
+    notes_before = TypedText(required=False)
     interview_notes = TypedText(required=False, rows=5, help_text="Only leads see these.")
     reason = TypedText(
         label="Reason for the decision",
@@ -73,14 +74,19 @@ def screening(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_leads
+@also_when_archived
 def candidate(request: HttpRequest, member: Member, person_id: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=person_id, user__isnull=False)
     is_decision = "decision" in request.POST
     form = DecisionForm(
-        request.POST if is_decision else None, initial={"interview_notes": person.interview_notes}
+        request.POST if is_decision else None,
+        initial=dict.fromkeys(("interview_notes", "notes_before"), person.interview_notes),
     )
     if form.is_valid():
-        Member.objects.filter(pk=person.pk).update(interview_notes=form.cleaned_data["interview_notes"])
+        keep_notes(person, form.cleaned_data["interview_notes"], before=form.cleaned_data["notes_before"])
+        form.data = request.POST.dict() | dict.fromkeys(
+            ("interview_notes", "notes_before"), person.interview_notes
+        )
         with refusals_shown(request, form):
             if request.POST["decision"] != "none":
                 decide(member, person, request.POST["decision"], form.cleaned_data["reason"])

@@ -10,6 +10,7 @@ from annotate.errors import DomainError
 from annotate.models import Member, User
 from annotate.models.work import COUNTED, State
 from annotate.people.links import new_reset_path
+from annotate.screening.candidates import screening_work
 
 
 def change_member(
@@ -45,6 +46,11 @@ def _change(lead: Member, person: Member, description: str, **values: object) ->
         Member.objects.filter(pk=person.pk).update(**values)
         if person.is_lead and not lead.project.members.filter(is_lead=True, is_active=True).exists():
             raise DomainError("A project cannot lose its last lead. Make someone else a lead first.")
+        if (
+            person.is_lead and values.get("is_lead") is False
+        ):  # their reference marks stand, out of their reach
+            screening_work(person).update(state=State.RELEASED)
+            Member.objects.filter(pk=person.pk).update(attempt=person.attempt + 1)
         activity.log(lead.project, lead, "access", description)
     person.refresh_from_db()
     if not person.may_annotate:

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotate.access import for_leads
+from annotate.access import also_when_archived, for_leads
+from annotate.errors import ARCHIVED, DomainError
 from annotate.models import Member
 from annotate.pages import number_in, refusals_shown
 from annotate.people import invitations
@@ -13,6 +14,7 @@ from annotate.people.links import absolute_url
 from annotate.progress.workload import annotators_of, workloads
 from annotate.team import services
 from annotate.team.forms import InvitationForm, MemberForm
+from traces.wording import counted
 
 
 @for_leads
@@ -46,12 +48,15 @@ def revoke(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_leads
+@also_when_archived
 def person(request: HttpRequest, member: Member, person_id: int) -> HttpResponse:
     found = get_object_or_404(workloads(member.project), pk=person_id)
     action = request.POST.get("action")
     form = MemberForm(request.POST if action == "roles" else None, initial=vars(found))
     link = ""
     with refusals_shown(request):
+        if member.project.is_archived and action not in (None, "deactivate"):
+            raise DomainError(ARCHIVED)
         if action == "reset":
             link = absolute_url(request, services.reset_link(member, found))
         elif action and (action != "roles" or form.is_valid()):
@@ -76,13 +81,12 @@ def _act(request: HttpRequest, lead: Member, person: Member, action: str, form: 
             services.set_access(lead, person, is_active=action == "reactivate")
             return f"The access of {person.name} {'is restored' if person.is_active else 'has ended'}."
         case "exclude":
-            return f"Excluded {services.exclude_work(lead, person)} submission(s)."
+            return f"Excluded {counted(services.exclude_work(lead, person), 'submission')}."
         case "restore":
-            return "Restored {} submission(s); {} found no free seat.".format(
-                *services.restore_work(lead, person)
-            )
+            restored, left = services.restore_work(lead, person)
+            return f"Restored {counted(restored, 'submission')}; {left} found no free seat."
         case "replace":
             successor = get_object_or_404(lead.project.members, pk=number_in(request.POST, "successor"))
             handed, left = services.replace_dropout(lead, person, successor)
-            return f"{successor.name} took over {handed} seat(s); {left} are free for others."
+            return f"{successor.name} took over {counted(handed, 'seat')}; {left} are free for others."
     raise Http404

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotate import activity, visibility
 from annotate.errors import ARCHIVED, DomainError
-from annotate.models import Assignment, Draft, Mark, Submission
+from annotate.models import Assignment, Draft, Item, Mark, Submission
 from annotate.models.work import State
 from annotate.workspace.clocks import Clock
 
@@ -40,6 +40,8 @@ def submit(
     assignment: Assignment, *, confirm_empty: bool = False, shown: Mapping[int, Clock] | None = None
 ) -> Submission:
     """Make a revision of the marked drafts. `shown` has the clock of each draft on the person's screen."""
+    if assignment.seat is None:
+        assignment.item.lock()
     assignment.lock()
     if assignment.member.project.is_archived:
         raise DomainError(ARCHIVED)
@@ -59,6 +61,8 @@ def submit(
         raise FaultyMark(decisive[1], f"is the decisive step, and so is step {decisive[0]}; keep one")
     if not marks and not confirm_empty:
         raise DomainError("Confirm that no step induced the failure.")
+    if assignment.seat is None and assignment.member.is_lead:
+        make_reference(assignment)
     return add_revision(
         assignment,
         marks,
@@ -69,6 +73,13 @@ def submit(
         expected_answer_shown=assignment.expected_answer_shown,
         inputs_shown=assignment.inputs_shown,
     )
+
+
+def make_reference(work: Assignment) -> None:
+    """Candidates are compared with this lead's marks on the screening trace from now on."""
+    if Item.objects.filter(pk=work.item_id).exclude(reference=work).update(reference=work):
+        description = f"made their own marks the reference for {work.item}"
+        activity.log(work.member.project, work.member, "screened", description)
 
 
 def add_revision(assignment: Assignment, marks: Sequence[Mark], *, origin: str, **facts: Any) -> Submission:

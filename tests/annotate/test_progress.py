@@ -16,6 +16,7 @@ from annotate.progress.workload import pace
 from annotate.projects.categories import save_category
 from annotate.projects.services import change_settings
 from annotate.screening.reference import use_own_marks
+from annotate.team.services import change_member
 from tests.annotate.test_screening import candidate_of, screened_candidate, take_test
 
 LISTS = ["", "queue/", "traces/", "traces/?sort=-submissions&q=task", "traces/manual/2/", "grid/", "people/"]
@@ -75,10 +76,19 @@ def test_seats_that_nobody_can_fill_are_shown_with_the_reason(study):
     assert (gap.seats, gap.examples, gap.reason) == (
         1,
         [("manual", 1)],
-        "3 approved annotator(s) for a panel of 3; 1 skipped",
+        "3 approved annotators for a panel of 3; 1 skipped",
     )
     change_settings(study.lead, cap=2)
     assert sum(gap.seats for gap in unfillable(study.project)) == 12 - 3 * 2
+
+
+def test_one_persons_cap_leaves_seats_that_the_others_cannot_take(study):
+    study.items(10)
+    change_member(study.lead, study.a, is_lead=False, is_annotator=True, cap=2)
+    (gap,) = unfillable(study.project)
+    assert (gap.seats, gap.reason.endswith("annotator-a")) == (8, True)
+    study.member("fourth")
+    assert unfillable(study.project) == []
 
 
 def test_the_log_says_who_saw_and_released_what_and_cannot_be_changed(study):

@@ -22,6 +22,7 @@ def test_only_allowed_accounts_create_projects(study):
     assert "Getting started" in study.client(study.lead).post("/projects/new/", data, follow=True).text
     project = Project.objects.get(slug="second-study")
     assert (project.panel_size, len(offered(project)), project.members.get().is_lead) == (5, 14, True)
+    assert project.activities.get().actor.name == "lead"
     assert "exists already" in study.client(study.lead).post("/projects/new/", data).text
 
 
@@ -70,11 +71,14 @@ def test_an_archived_project_is_read_only_until_it_is_brought_back(study, run):
 
 
 def test_annotators_see_what_changed_and_submissions_record_the_version(study):
+    study.seat(study.a, study.items()[0])
+    assert "has changed" not in study.client(study.a).get(study.url("annotate/manual/1/")).text
     note_read(study.a, 1)
     text = study.project.guidelines.get().text.replace("## Your task", "## The task") + "\nNever guess."
     publish(study.lead, text, note="On guessing", based_on=1)
     client = study.client(study.a)
     assert "has changed" in client.get(study.url("queue/")).text
+    assert "has changed" in client.get(study.url("annotate/manual/1/")).text
     changes = client.get(study.url("guideline/")).context["changes"]
     assert changes.lines == [("removed", "## Your task"), ("added", "## The task"), ("added", "Never guess.")]
     client.post(study.url("guideline/"), {"version": 2})

@@ -5,6 +5,7 @@ from annotate.items.bulk import set_status
 from annotate.models import Member
 from annotate.screening import reference
 from annotate.screening.candidates import decide, next_screening
+from annotate.team.services import change_member
 from annotate.workspace.submissions import reopen, submit
 from tests.study import whowhen
 
@@ -60,7 +61,9 @@ def test_the_lead_compares_with_the_imported_labels_or_their_own_marks(study, ca
     assert ("LABEL-reason" in page, f"action of {candidate.pseudonym} at 5" in page) == (True, True)
 
     own = reference.use_own_marks(study.lead, attempt.comparisons[0].work.item)
-    assert reference.attempts(candidate)[0].f1 is None
+    assert reference.attempts(candidate)[0].f1 == pytest.approx(
+        2 / 3
+    )  # the labels stand until it is submitted
     study.draft(own, 2)
     study.draft(own, 5, category_id=study.categories[1].pk)
     study.draft(own, 7)
@@ -120,3 +123,23 @@ def test_a_trace_with_a_seat_taken_cannot_become_a_screening_trace(study):
     (item,) = study.items()
     study.seat(study.a, item)
     assert set_status(study.lead, [item.pk], "screening") == 0
+
+
+def test_notes_from_two_tabs_are_both_kept(study, candidate):
+    client, page = study.client(study.lead), study.url(f"screening/{candidate.pk}/")
+    for notes in ("first tab", "second tab", ""):
+        client.post(page, {"decision": "none", "notes_before": "", "interview_notes": notes})
+    candidate.refresh_from_db()
+    assert candidate.interview_notes == "first tab\n\nsecond tab"
+
+
+def test_a_former_lead_cannot_change_the_reference(study, candidate):
+    former = study.member("former", "lead")
+    own = reference.use_own_marks(former, candidate.assignments.get().item)
+    study.draft(own, 5)
+    submit(own)
+    change_member(study.lead, former, is_lead=False, is_annotator=True, cap=None)
+    with pytest.raises(DomainError):
+        reopen(own)
+    assert reference.attempts(former) == []
+    assert [row.verdict for row in reference.attempts(candidate)[0].comparisons[0].rows] == ["extra", "found"]

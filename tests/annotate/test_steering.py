@@ -106,7 +106,7 @@ def test_a_bulk_action_covers_all_that_match_and_assigned_traces_keep_their_spli
     study.seat(study.a, items[1])
     data = {"action": "split", "to_split": "pilot", "all": "on"}
     page = study.client(study.lead).post(study.url("traces/?q=task+1"), data, follow=True).text
-    assert "Changed 2 trace(s). 1 stay" in page
+    assert "Changed 2 traces. 1 stay" in page
     moved = Item.objects.filter(split="pilot").order_by("number").values_list("number", "trace__task")
     assert list(moved) == [(1, "task 10"), (2, "task 11")]
 
@@ -115,3 +115,24 @@ def test_a_faulty_filter_selects_nothing(study):
     study.items()
     study.client(study.lead).post(study.url("traces/?split=gone"), {"action": "withdrawn", "all": "on"})
     assert Item.objects.get().status == "study"
+
+
+def test_reading_a_note_is_exposure(study):
+    (item,) = study.items()
+    seated = study.member("seated", "lead", "annotator")
+    steering.send_back(study.lead, study.submit(study.a, item, [4]), "Your mark at step 4")
+    study.submit(seated, item, [1])
+    shown = [
+        "Your mark at" in study.client(who).get(study.url("traces/manual/1/")).text
+        for who in (seated, study.lead)
+    ]
+    assert (shown, Exposure.objects.get().member) == ([False, True], study.lead)
+
+
+def test_seats_waiting_in_a_busy_persons_queue_are_not_idle(study):
+    done, waiting = study.items(2)
+    steering.assign_evenly(study.lead, [waiting], [study.a, study.b])
+    Assignment.objects.update(touched_at=timezone.now() - timedelta(days=8))
+    Assignment.objects.filter(pk=study.submit(study.a, done, [1]).pk).update(active_seconds=60)
+    steering.release_idle_seats(study.lead, 7)
+    assert waiting.assignments.live().get().member == study.a

@@ -1,4 +1,8 @@
+import threading
+import time
+
 import pytest
+from django.core.signals import request_finished, request_started
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.workspace import Workspace
@@ -43,13 +47,34 @@ def study(transactional_db):
 
 @pytest.fixture
 def page_of(study, live_server, new_context):
+    contexts, running = [], set()
+
+    def started(**_):
+        running.add(threading.get_ident())
+
+    def finished(**_):
+        running.discard(threading.get_ident())
+
     def page_of(member, **options):
         context = new_context(live_server.url, **options)
+        contexts.append(context)
         session = study.client(member).cookies["sessionid"].value
         context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
         return context.new_page()
 
-    return page_of
+    request_started.connect(started)
+    request_finished.connect(finished)
+    yield page_of
+    # The database is emptied next, which would deadlock with a save that is still running.
+    for context in contexts:
+        context.set_offline(True)
+        context.close()
+    for _ in range(100):
+        time.sleep(0.15)
+        if not running:
+            break
+    request_started.disconnect(started)
+    request_finished.disconnect(finished)
 
 
 @pytest.fixture

@@ -135,3 +135,14 @@ def test_find_takes_json_as_the_raw_view_has_it(study, open_trace):
     workspace = open_trace(study.add(native("t", [{"agent": "A", "content": '{"exit_code": "seven"}'}]))[0])
     workspace.page.fill("#find", '"exit_code": "seven"')
     expect(workspace.page.locator("#find-count")).to_have_text("1 found")
+
+
+def test_a_long_task_and_all_long_steps_open_with_a_key(study, open_trace):
+    workspace = open_trace(
+        study.add(native("Context\n" * 12, [{"agent": "A", "content": f"{PAGE}\nThe end"}]))[0]
+    )
+    page = workspace.page
+    expect(page.locator("#whole-task")).to_be_visible()
+    workspace.press("t", "a")
+    assert page.locator("#task").evaluate("task => task.scrollHeight === task.clientHeight")
+    expect(page.get_by_text("The end")).to_be_visible()

@@ -17,7 +17,7 @@ def sign_up(page, link, name):
     page.goto(link)
     for field, value in (("username", name), ("password", PASSWORD), ("again", PASSWORD)):
         page.fill(f"[name={field}]", value)
-    press(page, "Create account")
+    page.get_by_role("button", name="Create account").dblclick()
     return page
 
 

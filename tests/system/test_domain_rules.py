@@ -41,7 +41,7 @@ class Rules(RuleBasedStateMachine):
         self.block.__enter__()
         self.active = dict.fromkeys(people, True)
         self.states, self.places, self.drafts, self.latest = {}, {}, {}, {}  # by assignment
-        self.exposed, self.marks = set(), set()
+        self.exposed, self.marks, self.noted = set(), set(), set()
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -118,6 +118,7 @@ class Rules(RuleBasedStateMachine):
             submit, seat, allowed=self.active[person] and (state in WRITING or is_repeat), then="submitted"
         ):
             self.latest[seat.pk] = set(self.drafts[seat.pk])
+            self.noted.discard(seat.pk)
 
     @with_seats
     @rule(n=index)
@@ -137,7 +138,8 @@ class Rules(RuleBasedStateMachine):
     def send_back(self, n):
         seat, state, item, person = self.pick(n)
         allowed = state in SUBMITTED and self.active[person] and (item, person) not in self.exposed
-        self.attempt(steering.send_back, self.study.lead, seat, "note", allowed=allowed, then="sent_back")
+        if self.attempt(steering.send_back, self.study.lead, seat, "note", allowed=allowed, then="sent_back"):
+            self.noted.add(seat.pk)
 
     @with_seats
     @rule(n=index)
@@ -155,7 +157,9 @@ class Rules(RuleBasedStateMachine):
                 self.study.lead,
                 seat,
                 allowed=len(self.holders(item)) < PANEL,
-                then="submitted",
+                then="sent_back"
+                if seat.pk in self.noted and self.places[seat.pk] not in self.exposed
+                else "submitted",
             )
         else:
             self.attempt(steering.exclude, self.study.lead, seat, allowed=state in SUBMITTED, then="excluded")

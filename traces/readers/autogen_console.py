@@ -12,6 +12,7 @@ from traces.errors import ReadError, UnknownFormat
 from traces.readers.turns import given_answer, turn
 from traces.records import Reading, StepRecord, TraceRecord
 from traces.text import REPLACED, decode, storable
+from traces.wording import counted
 
 COMPANIONS = ("prompt.txt", "expected_answer.txt")
 _START = "SCENARIO.PY STARTING !#!#"
@@ -30,7 +31,7 @@ def read(document: Document) -> Iterator[Reading]:
     if not steps:
         raise UnknownFormat('no turn header such as "---------- user ----------"')
     if lines_before:
-        warnings.append(f"{lines_before} line(s) before the first turn header are left out")
+        warnings.append(f"left out: {counted(lines_before, 'line')} before the first turn header")
 
     source = [(document.file.path.name, document.data)]
     beside = dict.fromkeys(COMPANIONS, "")

@@ -6,6 +6,7 @@ from html import escape
 from traces.records import InputPart, StepRecord
 from traces.rendering.blocks import caption, folded_html, to_html
 from traces.rendering.body import text_blocks
+from traces.wording import counted
 
 
 def render_inputs(step: StepRecord, system_prompt: str, before: tuple[int, StepRecord] | None) -> str:
@@ -22,7 +23,7 @@ def render_inputs(step: StepRecord, system_prompt: str, before: tuple[int, StepR
 
     html = "".join(new)
     if before and old:
-        summary = f"{len(old)} part(s) that this agent was also given in step {before[0]}"
+        summary = f"{counted(len(old), 'part')} that this agent was also given in step {before[0]}"
         html += f'<details class="fold"><summary>{summary}</summary>{"".join(old)}</details>'
     if system_prompt and all(part.content != system_prompt for part in step.inputs):
         html += _part(f"System prompt of {step.agent}", system_prompt)

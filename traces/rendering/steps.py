@@ -100,7 +100,7 @@ def _has_error(step: StepRecord) -> bool:
 
 def _short(agent: str) -> str:
     """Both ends stay: agents' names often share a start or an end."""
-    return agent if len(agent) <= 16 else f"{agent[:9]}…{agent[-6:]}"
+    return agent if len(agent) <= 18 else f"{agent[:13]}…{agent[-4:]}"
 
 
 def _gist(step: StepRecord) -> str:

@@ -9,6 +9,7 @@ from analytics.releases.cutting import check_version, cut_release, normal_base_u
 from annotate import command
 from annotate.errors import DomainError
 from annotate.projects.services import find_project
+from traces.wording import counted
 
 
 class Command(command.Command):
@@ -32,5 +33,5 @@ class Command(command.Command):
             check_free(out)
             release = cut_release(project, name, base_url=base_url)
         copy_out(release, out)
-        self.say(f"Wrote release {name} with {command.counted(release.trace_count, 'trace')} to {out}.")
+        self.say(f"Wrote release {name} with {counted(release.trace_count, 'trace')} to {out}.")
         self.say(left_out_sentence(release.left_out))

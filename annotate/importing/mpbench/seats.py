@@ -21,6 +21,7 @@ from annotate.people.services import stand_in
 from annotate.workspace.submissions import add_revision, says_the_same
 from traces.errors import ReadError
 from traces.models import Step
+from traces.wording import counted
 
 
 def import_tree(
@@ -71,7 +72,7 @@ def import_tree(
         if wish.place in files_at:
             _fill_seats(project, wish.item_id, files_at[wish.place], tree, categories, report)
     if report.imported:
-        activity.log(project, actor, "imported", f"imported {report.imported} submission(s)")
+        activity.log(project, actor, "imported", f"imported {counted(report.imported, 'submission')}")
 
 
 @transaction.atomic

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotate.command import counted
 from annotate.errors import DomainError
 from annotate.importing.command import ImportCommand
 from annotate.importing.mpbench.seats import import_tree
 from annotate.importing.mpbench.tree import read_tree
 from annotate.importing.report import AnnotationReport
+from traces.wording import counted
 
 
 class Command(ImportCommand):

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotate.command import counted
 from annotate.importing.command import ImportCommand
 from annotate.importing.trace_import import Options, import_traces
 from annotate.models import Project
 from annotate.projects.services import check_slug
 from traces.readers import READERS
+from traces.wording import counted
 
 
 class Command(ImportCommand):

@@ -9,6 +9,7 @@ from annotate.errors import DomainError
 from traces.errors import ReadError
 from traces.readers import READERS, Skipped, native, read_path
 from traces.records import Reading
+from traces.wording import counted
 
 
 class Command(command.Command):
@@ -45,7 +46,7 @@ class Command(command.Command):
 
     def show(self, name: str, reading: Reading) -> None:
         trace = reading.trace
-        self.say(f"{name}: {reading.format}, {command.counted(len(trace.steps), 'step')}")
+        self.say(f"{name}: {reading.format}, {counted(len(trace.steps), 'step')}")
         for title, text in (
             ("Task", trace.task),
             ("Expected", trace.expected_answer),

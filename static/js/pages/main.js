@@ -13,7 +13,16 @@ document.addEventListener("click", (/** @type {any} */ { target }) => {
 });
 
 // A form with long text asks before it is left unsent.
-const unsent = new Set();
+// One that came back from the server, previewed or refused, is still unsent.
+const unsent = new Set(document.querySelectorAll('[data-guard="unsent"]'));
 document.addEventListener("input", (/** @type {any} */ { target }) => target.form?.matches("[data-guard]") && unsent.add(target.form));
-document.addEventListener("submit", ({ target }) => unsent.delete(target));
+const sentAt = new WeakMap();
+document.addEventListener("submit", (/** @type {any} */ event) => {
+  unsent.delete(event.target);
+  // A second click would cancel the first answer, and with it perhaps a new login.
+  if (event.timeStamp - (sentAt.get(event.target) ?? -Infinity) < 3000) event.preventDefault();
+  else sentAt.set(event.target, event.timeStamp);
+});
+// Reloading a page that shows a new link must not make another.
+if (document.querySelector("[data-copy]")) history.replaceState(null, "", location.href);
 addEventListener("beforeunload", (event) => unsent.size && event.preventDefault());

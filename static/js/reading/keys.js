@@ -6,7 +6,7 @@ const SETTING = "rashomon:single-keys";
 /** @type {Record<string, string>} */
 const KEYS = {
   j: "next", ArrowDown: "next", k: "previous", ArrowUp: "previous", Home: "first", End: "last",
-  o: "unfold", r: "raw", i: "inputs", "/": "find", g: "guideline", "?": "keys",
+  o: "unfold", a: "unfoldAll", t: "task", r: "raw", i: "inputs", "/": "find", g: "guideline", "?": "keys",
   n: "nextMark", p: "previousMark", c: "categories", e: "edit", x: "unmark", u: "undo",
 };
 const REPEATING = new Set(["next", "previous"]);

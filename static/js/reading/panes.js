@@ -28,12 +28,25 @@ export function readingPanes(root, placeKey, start) {
   };
   byId("outline-rows").addEventListener("click", () => root.classList.remove("with-outline"));
 
+  // A task that is cut off must say so: its question often comes last.
+  const task = byId("task");
+  new ResizeObserver(() => {
+    byId("whole-task").hidden = !task.classList.contains("whole") && task.scrollHeight <= task.clientHeight + 1;
+  }).observe(task);
+
   const actions = {
     next: () => steps.move(1),
     previous: () => steps.move(-1),
     first: () => goTo(0),
     last: () => goTo(Infinity),
     unfold: () => views.unfold(steps.current),
+    unfoldAll() {
+      const open = byId("unfold-all").ariaPressed !== "true";
+      byId("unfold-all").ariaPressed = String(open);
+      for (const fold of steps.pane.querySelectorAll("details.fold")) fold.toggleAttribute("open", open);
+      steps.reveal();
+    },
+    task: () => (byId("whole-task").ariaPressed = String(task.classList.toggle("whole"))),
     raw: () => views.toggle("raw", steps.current),
     inputs: () => views.toggle("inputs", steps.current),
     keys: () => byId("keys").showModal(),

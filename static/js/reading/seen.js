@@ -9,7 +9,7 @@ export class Seen extends EventTarget {
     this.positions = new Set([...before, steps.current]);
     /** @type {number[]} */ let earlier = [];
     setInterval(() => {
-      const now = document.hidden ? [] : steps.onScreen();
+      const now = document.hidden || document.querySelector("dialog[open]") ? [] : steps.onScreen();
       for (const position of now) if (earlier.includes(position)) this.#add(position);
       earlier = now;
     }, DWELL_MS);
