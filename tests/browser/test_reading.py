@@ -145,4 +145,4 @@ def test_a_long_task_and_all_long_steps_open_with_a_key(study, open_trace):
     expect(page.locator("#whole-task")).to_be_visible()
     workspace.press("t", "a")
     assert page.locator("#task").evaluate("task => task.scrollHeight === task.clientHeight")
-    expect(page.get_by_text("The end")).to_be_visible()
+    expect(page.locator("#steps").get_by_text("The end")).to_be_visible()
