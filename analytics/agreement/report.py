@@ -3,7 +3,10 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from analytics.agreement.study import load_study
-from analytics.statistics.alpha import SETTLED_TRACES
+from analytics.statistics import breakdowns
+from analytics.statistics.fleiss import Fleiss, step_fleiss
+from analytics.statistics.integrity import findings
+from analytics.statistics.near_misses import NearMiss, near_misses
 from analytics.statistics.summary import Summary, summarise
 from annotate.errors import DomainError
 from annotate.models import Project
@@ -18,6 +21,7 @@ MPBENCH_SHARES = {1: 56.1, 2: 27.8, 3: 16.2}
 class Caveat:
     kind: str
     message: str
+    items: list[tuple[int, str, int]]  # id, split and number. Naming them tells of their marks.
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,15 @@ class Report:
     splits: dict[str, Summary]
     origins: dict[str, int]
     warnings: list[Caveat]
+    fleiss_kappa: Fleiss
+    near_misses: list[NearMiss]
+    mark_rates: list[breakdowns.MarkRate]
+    categories: list[breakdowns.CategoryUse]
+    confusions: list[breakdowns.Confusion]
+
+    @property
+    def most_confused(self) -> list[breakdowns.Confusion]:
+        return [cell for cell in self.confusions if cell.a != cell.b][:8]
 
     @property
     def vote_rows(self) -> list[VoteRow]:
@@ -60,7 +73,15 @@ class Report:
     def as_json(self) -> dict[str, object]:
         return {
             **asdict(self.overall),
-            "warnings": [asdict(warning) for warning in self.warnings],
+            "warnings": [
+                {"kind": w.kind, "message": w.message, "traces": [f"{split}/{n}" for _, split, n in w.items]}
+                for w in self.warnings
+            ],
+            "fleiss_kappa": asdict(self.fleiss_kappa),
+            **{
+                name: [asdict(row) for row in getattr(self, name)]
+                for name in ("near_misses", "mark_rates", "categories", "confusions")
+            },
             "panel_size": self.panel_size,
             "origins": self.origins,
             "splits": {split: asdict(summary) for split, summary in self.splits.items()},
@@ -81,15 +102,22 @@ def agreement_report(project: Project, items: ItemQuerySet, split: str | None = 
         items = items.filter(split=split)
     study = load_study(project, items)
     overall = summarise(study.panel)
-    splits = np.array(study.splits)
-    warnings = []
-    if overall.alpha.provisional:
-        message = f"Intervals are provisional until {SETTLED_TRACES} traces have two or more submissions."
-        warnings.append(Caveat("provisional", message))
+    splits = np.array([split for _, split, _ in study.items])
+    warnings = [
+        Caveat(found.kind, found.message, [study.items[trace] for trace in found.traces])
+        for found in findings(study.panel, study.reasons, study.efforts)
+    ]
     return Report(
         panel_size=project.panel_size,
         overall=overall,
-        splits={name: summarise(study.panel.of_traces(splits == name)) for name in sorted(set(study.splits))},
+        splits={
+            name: summarise(study.panel.of_traces(splits == name)) for name in sorted(set(splits.tolist()))
+        },
         origins=study.origins,
         warnings=warnings,
+        fleiss_kappa=step_fleiss(study.panel),
+        near_misses=near_misses(study.panel),
+        mark_rates=breakdowns.mark_rates(study.panel),
+        categories=breakdowns.category_use(study.panel),
+        confusions=breakdowns.confusions(study.panel),
     )

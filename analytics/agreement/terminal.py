@@ -44,7 +44,10 @@ def report_text(report: Report) -> str:
 
     if report.origins:
         notes.append(f"Submissions: {', '.join(f'{n:,} {origin}' for origin, n in report.origins.items())}.")
-    notes += [f"Warning: {warning.message}" for warning in report.warnings]
+    notes.append(f"Fleiss' kappa, on complete traces: {_number(report.fleiss_kappa.value)}.")
+    for warning in report.warnings:
+        names = ", ".join(f"{split}/{number}" for _, split, number in warning.items[:10])
+        notes.append(f"Warning: {warning.message} See {names}{', ...' * (len(warning.items) > 10)}")
     text = io.StringIO()
     console = Console(file=text, width=200, markup=False, highlight=False, emoji=False, color_system=None)
     for table in (figures, pairs):

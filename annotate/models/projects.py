@@ -1,3 +1,5 @@
+import secrets
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -25,6 +27,13 @@ class Project(models.Model):
                 condition=Q(panel_size__range=(PANEL_SIZES[0], PANEL_SIZES[-1])), name="panel_of_2_to_9"
             )
         ]
+
+    def new_pseudonym(self) -> str:
+        """Random, so that it tells nothing of who joined when, and clashes with no imported release's."""
+        while True:
+            pseudonym = f"annotator-{secrets.randbelow(10**6):06}"
+            if not self.members.filter(pseudonym=pseudonym).exists():
+                return pseudonym
 
     def lock(self) -> None:
         """Serialise decisions about the project as a whole, such as its numbers and its members."""

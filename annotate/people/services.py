@@ -1,5 +1,4 @@
 import secrets
-from itertools import count
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -52,7 +51,7 @@ def add_member(
     if member is None:
         if project.members.filter(name=user.username).exists():
             raise DomainError(f"Imported work in this project already goes by the name {user.username!r}.")
-        member = Member(project=project, user=user, name=user.username, pseudonym=_free_pseudonym(project))
+        member = Member(project=project, user=user, name=user.username, pseudonym=project.new_pseudonym())
     is_new_role = not (member.is_active and (member.is_lead if role == "lead" else member.is_annotator))
     member.is_active = True
     member.is_lead |= role == "lead"
@@ -83,8 +82,3 @@ def stand_in(project: Project, name: str, seat: int) -> Member:
         status=Member.Status.APPROVED,
         preferred_seat=seat,
     )
-
-
-def _free_pseudonym(project: Project) -> str:
-    taken = set(project.members.values_list("pseudonym", flat=True))
-    return next(name for n in count(1) if (name := f"annotator-{n}") not in taken)

@@ -43,7 +43,7 @@ def create_project(
             lead = None
             if creator:
                 lead = project.members.create(
-                    user=creator, name=creator.username, pseudonym="annotator-1", is_lead=True
+                    user=creator, name=creator.username, pseudonym=project.new_pseudonym(), is_lead=True
                 )
             activity.log(project, lead, "created", "created the project")
     except IntegrityError:

@@ -89,3 +89,21 @@ def test_the_synthetic_panel_gives_the_expected_figures_and_is_released_unchange
         {p.relative_to(t): read_json(p) for p in t.rglob("*.json")} for t in (tmp_path / "out/MP-Bench", tree)
     )
     assert (len(ours), ours) == (552, theirs)
+
+
+def test_warnings_name_their_traces_only_on_a_page_that_records_exposure(study, run):
+    for item in study.items(5):
+        study.submit(study.a, item, [])
+    found = {
+        warning["kind"]: warning["traces"] for warning in run("agreement", "study", "--json")["warnings"]
+    }
+    assert found == {kind: [f"manual/{n}" for n in range(1, 6)] for kind in ("empty_run", "rushed")}
+    client = study.client(study.lead)
+    page = client.get(study.url("agreement/")).text
+    assert ("5 submissions in a row" in page, "manual/3" in page, study.lead.exposures.count()) == (
+        True,
+        False,
+        0,
+    )
+    assert "manual/3" in client.get(study.url("agreement/warnings/")).text
+    assert study.lead.exposures.count() == 5

@@ -143,6 +143,13 @@ def test_a_release_imports_with_its_own_logs_and_is_released_the_same(db, run, t
     }
 
 
+def test_a_release_imports_into_a_project_that_has_people_already(study, run, out):
+    study.complete(study.items()[0])
+    run("release", "study", "v1", "--out", out)
+    Study("other")
+    assert run("import_annotations", "other", out, "--json")["imported"] == 3
+
+
 def test_a_lead_cuts_and_downloads_and_is_then_exposed(study, tmp_path):
     study.complete(study.items(2)[0])
     client = study.client(study.lead)

@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 from analytics.statistics.alpha import category_alpha, nominal_alpha, step_alpha
+from analytics.statistics.fleiss import fleiss
 from analytics.statistics.pairs import pair, pairs
 from analytics.statistics.summary import summarise
 from tests.analytics.panels import PEOPLE, panel_of, ragged
@@ -138,6 +139,8 @@ def test_the_published_examples():
         values = sorted({label for unit in units for label in unit if label})
         counts = np.array([[unit.count(value) for value in values] for unit in units])
         ours = {"alpha_nominal": nominal_alpha(counts, np.zeros(len(units), dtype=np.int64), 1).value}
+        if "fleiss_kappa" in expected:
+            ours["fleiss_kappa"] = fleiss(counts).value
         if len(values) == 2 == len(units[0]):
             cells = Counter((a == values[0], b == values[0]) for a, b in units)
             counted = {"both": cells[True, True], "only_a": cells[True, False], "only_b": cells[False, True]}
@@ -145,4 +148,4 @@ def test_the_published_examples():
         for name in ours.keys() & expected.keys():
             assert ours[name] == pytest.approx(expected[name]["value"], abs=1e-6), case["id"]
             checked[name] += 1
-    assert checked == {"alpha_nominal": 7, "cohen_kappa": 1}
+    assert checked == {"alpha_nominal": 7, "cohen_kappa": 1, "fleiss_kappa": 4}

@@ -68,6 +68,7 @@ ROUTES = {
     "review": LEAD,
     "review_step": LEAD,
     "agreement": LEAD,
+    "warnings": LEAD,
     "releases": LEAD,
     "download_release": LEAD,
 }

@@ -19,7 +19,7 @@ from traces.rendering.steps import render_trace
 
 OUR_TAGS = {"a", "article", "b", "blockquote", "br", "button", "code", "dd", "details", "div", "dl", "dt"}
 OUR_TAGS |= {"header", "i", "li", "ol", "p", "pre", "span", "strong", "summary", "ul"}
-OUR_TAGS |= {"table", "tbody", "td", "th", "thead", "tr"}
+OUR_TAGS |= {"noscript", "table", "tbody", "td", "th", "thead", "tr"}
 OUR_ATTRIBUTES = {"class", "id", "href", "tabindex", "value", "start", "aria-pressed"}
 
 

@@ -65,12 +65,14 @@ def line_count(blocks: Sequence[Block]) -> int:
     return sum(row.lines for block in blocks for row in block.rows)
 
 
-def folded_html(blocks: Sequence[Block]) -> str:
+def folded_html(blocks: Sequence[Block], *, packed: bool = False) -> str:
+    """With `packed`, the folded part is left for static/js/reading/folds.js to parse."""
     if line_count(blocks) <= _UNFOLDED_LINES:
         return to_html(blocks)
     head, rest = _split(blocks)
     summary = f"{line_count(rest):,} {'more ' if head else ''}lines"
-    return f'{to_html(head)}<details class="fold"><summary>{summary}</summary>{to_html(rest)}</details>'
+    inner = f"<noscript>{to_html(rest)}</noscript>" if packed else to_html(rest)
+    return f'{to_html(head)}<details class="fold"><summary>{summary}</summary>{inner}</details>'
 
 
 def _split(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:

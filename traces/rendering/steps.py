@@ -79,14 +79,14 @@ def _header(position: int, step: StepRecord, colour: str, has_error: bool, has_p
 
 def _body(step: StepRecord, repeats: Repeats) -> str:
     """The message, each call and each result fold on their own, so that none hides the next."""
-    parts = [folded_html(text_blocks(step.content, repeats))]
+    parts = [folded_html(text_blocks(step.content, repeats), packed=True)]
     for call in step.tool_calls:
         tool = to_html([tool_caption("Tool call", call.name)]) + folded_html(
             text_blocks(call.arguments, repeats)
         )
         if call.result is not None:
             tool += to_html([caption("Error" if call.is_error else "Result")])
-            tool += folded_html(text_blocks(call.result, repeats))
+            tool += folded_html(text_blocks(call.result, repeats), packed=True)
         parts.append(f'<div class="tool">{tool}</div>')
     if step.error:
         error = to_html([caption("Recorded error")]) + folded_html([plain(step.error, "pre", "code")])

@@ -1,5 +1,6 @@
 // Find in trace. It searches the page's own text nodes, so folded text is covered.
 import { byId, setText } from "./dom.js";
+import { unpack } from "./folds.js";
 
 const MAX_MATCHES = 5000;
 const DELAY_MS = 120;
@@ -41,6 +42,7 @@ export class Find {
       const words = query.split(new RegExp(SYNTAX)).filter(Boolean);
       const literal = (words.length ? words : [query]).map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
       const pattern = new RegExp(literal.join(SYNTAX), "giu");
+      unpack(this.steps.pane);
       this.#indexes ??= this.steps.all.map(indexOf);
       this.#indexes.forEach((index, position) => {
         for (const match of index.text.matchAll(pattern)) {

@@ -1,6 +1,7 @@
 // The reading panes, wired together, and the actions that every trace page has.
 import { byId } from "./dom.js";
 import { Find } from "./find.js";
+import { unpack, unpackWhenIdle } from "./folds.js";
 import { Outline } from "./outline.js";
 import { Steps } from "./steps.js";
 import { Views } from "./views.js";
@@ -10,9 +11,8 @@ export function readingPanes(root, placeKey, start) {
   history.scrollRestoration = "manual";
   const steps = new Steps(placeKey, start);
   const outline = new Outline(steps);
-  const showAll = () => root.classList.remove("opening");
-  if (steps.current) showAll();
-  else requestAnimationFrame(() => requestAnimationFrame(showAll));
+  unpackWhenIdle(steps.pane);
+  requestAnimationFrame(() => requestAnimationFrame(() => root.classList.remove("opening")));
   const views = new Views(steps, root.dataset.url ?? "");
   const find = new Find(steps, outline, views);
 
@@ -43,6 +43,7 @@ export function readingPanes(root, placeKey, start) {
     unfoldAll() {
       const open = byId("unfold-all").ariaPressed !== "true";
       byId("unfold-all").ariaPressed = String(open);
+      unpack(steps.pane);
       for (const fold of steps.pane.querySelectorAll("details.fold")) fold.toggleAttribute("open", open);
       steps.reveal();
     },

@@ -137,6 +137,7 @@ export class Steps extends EventTarget {
 
   /** Put a step's top this far below the pane's, and hold it there while the steps around it get their true heights. */
   #scrollTo(/** @type {number} */ position, /** @type {number} */ offset) {
+    this.pane.closest(".opening")?.classList.remove("opening"); // what it holds back has no true height
     const align = () => (this.pane.scrollTop += this.#box(position).top - offset);
     align();
     const current = this.current;

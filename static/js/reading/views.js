@@ -1,5 +1,6 @@
 // Other views of a step, fetched on demand: its raw text and its inputs.
 import { element } from "./dom.js";
+import { unpack } from "./folds.js";
 import { request } from "./http.js";
 
 // Whole lines where it can, and never half a surrogate pair.
@@ -50,6 +51,7 @@ export class Views {
 
   /** Open all that is folded in a step, or fold it again. @param {number} position */
   unfold(position) {
+    unpack(this.steps.all[position]);
     const folds = [...this.steps.all[position].querySelectorAll("details")];
     const open = folds.some((fold) => !fold.open);
     for (const fold of folds) fold.open = open;
