@@ -16,7 +16,7 @@ from benchmarks import potato
 from tests.installation import Installation
 
 PASSWORD = "benchmark password"
-VISITS = 11
+VISITS = 21
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Open: all steps are in the DOM, the first is laid out, and one more frame has passed.
 WATCH = """

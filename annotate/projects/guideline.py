@@ -18,14 +18,16 @@ _MARKDOWN = MarkdownIt("js-default").disable("image")
 class ShownGuideline:
     version: int
     html: SafeString
-    categories: list[Category]
+    all_categories: list[Category]
+
+    @property
+    def categories(self) -> list[Category]:
+        return [category for category in self.all_categories if not category.is_retired]
 
 
 def current_guideline(project: Project) -> ShownGuideline:
     latest = project.guidelines.latest()
-    return ShownGuideline(
-        latest.version, to_html(latest.text), list(project.categories.filter(is_retired=False))
-    )
+    return ShownGuideline(latest.version, to_html(latest.text), list(project.categories.all()))
 
 
 @lru_cache(maxsize=64)

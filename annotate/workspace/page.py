@@ -13,9 +13,9 @@ def note_what_is_shown(assignment: Assignment, *, expected_answer: bool, inputs:
         Assignment.objects.filter(pk=assignment.pk).update(**new)
 
 
-def categories_for(assignment: Assignment) -> list[Category]:
+def categories_for(assignment: Assignment, known: list[Category]) -> list[Category]:
     """The current categories, then any retired one that this person's work here uses."""
-    categories = sorted(assignment.member.project.categories.all(), key=lambda category: category.is_retired)
+    categories = sorted(known, key=lambda category: category.is_retired)
     if not any(category.is_retired for category in categories):
         return categories
     used = {*assignment.drafts.values_list("category", flat=True)}

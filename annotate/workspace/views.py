@@ -39,6 +39,7 @@ def workspace(request: HttpRequest, member: Member, split: str, number: int) -> 
     expected_answer = trace.expected_answer if project.show_expected_answer else ""
     inputs = project.show_inputs and bool(rendered.has_inputs or trace.system_prompts)
     page.note_what_is_shown(assignment, expected_answer=bool(expected_answer), inputs=inputs)
+    guideline = current_guideline(project)
     context = {
         "assignment": assignment,
         "item": assignment.item,
@@ -46,9 +47,9 @@ def workspace(request: HttpRequest, member: Member, split: str, number: int) -> 
         "rendered": rendered,
         "expected_answer": expected_answer,
         "show_inputs": inputs,
-        "categories": page.categories_for(assignment),
+        "categories": page.categories_for(assignment, guideline.all_categories),
         "levels": Level.values,
-        "guideline": current_guideline(project),
+        "guideline": guideline,
         "is_final": not assignment.is_editable and visibility.is_frozen(assignment),
         "state": page.script_state(assignment),
     }
