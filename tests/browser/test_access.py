@@ -95,6 +95,7 @@ def test_a_trace_can_be_annotated_in_a_small_or_zoomed_window(open_trace, rich_i
     if width < 1024:
         page.get_by_role("button", name="Outline").click()
     workspace.mark(5)
+    expect(page.locator(".step.marked")).to_have_id("step-5")  # although its neighbours grew after the jump
     for selector in ("#step-5 header", "#ideal_action", "#open-summary", "#save-status"):
         expect(page.locator(selector)).to_be_in_viewport()
     assert not overflows(page)

@@ -3,12 +3,15 @@ import { byId, element } from "./dom.js";
 import * as storage from "./storage.js";
 
 const MARGIN = 10;
+const STEADY_FRAMES = 4;
+const MAX_FRAMES = 30;
 
 /** Sends "move" when the current step changes. */
 export class Steps extends EventTarget {
   /** @type {HTMLElement} */ pane = byId("steps");
   all = /** @type {HTMLElement[]} */ ([...this.pane.querySelectorAll(".step")]);
   current = 0;
+  /** @type {object | null} set while a jump settles */ #hold = null;
 
   /** @param {string} placeKey where the browser remembers the reader's place @param {number} start */
   constructor(placeKey, start) {
@@ -28,6 +31,7 @@ export class Steps extends EventTarget {
       const top = this.#firstOnScreen();
       storage.write(placeKey, { current: this.current, top, offset: top || this.pane.scrollTop ? this.#box(top).top : 0 });
     });
+    for (const type of ["wheel", "touchstart", "pointerdown"]) this.pane.addEventListener(type, () => (this.#hold = null), { passive: true });
     let settling = 0;
     this.pane.addEventListener("scroll", () => {
       clearTimeout(settling);
@@ -69,7 +73,7 @@ export class Steps extends EventTarget {
 
   /** After scrolling away from the current step, moving starts from what is on screen. */
   move(/** @type {number} */ by) {
-    this.select(this.#isOnScreen(this.current) ? this.current + by : this.#firstOnScreen());
+    this.select(this.#hold || this.#isOnScreen(this.current) ? this.current + by : this.#firstOnScreen());
     this.focus();
   }
 
@@ -87,6 +91,7 @@ export class Steps extends EventTarget {
 
   /** The current step is always one on screen, except for someone who scrolls away while writing about it. */
   followScroll() {
+    if (this.#hold) return;
     if (document.activeElement?.closest("form, dialog") || !this.pane.clientHeight || this.#isOnScreen(this.current)) return;
     const hadFocus = this.pane.contains(document.activeElement);
     const shown = this.onScreen();
@@ -138,10 +143,17 @@ export class Steps extends EventTarget {
   /** Put a step's top this far below the pane's, and hold it there while the steps around it get their true heights. */
   #scrollTo(/** @type {number} */ position, /** @type {number} */ offset) {
     this.pane.closest(".opening")?.classList.remove("opening"); // what it holds back has no true height
-    const align = () => (this.pane.scrollTop += this.#box(position).top - offset);
+    const hold = { current: this.current, frames: 0, steady: 0 };
+    this.#hold = hold;
+    const align = () => {
+      if (this.#hold !== hold) return;
+      const before = this.pane.scrollTop;
+      if (hold.current === this.current) this.pane.scrollTop += this.#box(position).top - offset;
+      hold.steady = Math.abs(this.pane.scrollTop - before) < 1 ? hold.steady + 1 : 0;
+      if (hold.steady < STEADY_FRAMES && ++hold.frames < MAX_FRAMES) requestAnimationFrame(align);
+      else this.#hold = null;
+    };
     align();
-    const current = this.current;
-    requestAnimationFrame(() => requestAnimationFrame(() => current === this.current && align()));
   }
 
   /** @param {number} position */
