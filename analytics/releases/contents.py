@@ -11,10 +11,6 @@ class Contents:
     submissions: dict[int, list[int]]  # by item, in seat order
     left_out: list[tuple[str, int]]
 
-    @property
-    def left_out_count(self) -> int:
-        return sum(count for _, count in self.left_out)
-
 
 def contents(project: Project) -> Contents:
     by_item: dict[int, list[int]] = defaultdict(list)

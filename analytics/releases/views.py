@@ -7,9 +7,8 @@ from analytics.releases.contents import contents, left_out_sentence
 from analytics.releases.copying import open_archive
 from analytics.releases.cutting import cut_release
 from annotate.access import also_when_archived, for_leads
-from annotate.errors import DomainError
 from annotate.models import Member
-from annotate.pages import exposure_gate
+from annotate.pages import exposure_gate, refusals_shown
 from traces.wording import counted
 
 
@@ -28,11 +27,8 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
     stored = list(project.releases.select_related("created_by").order_by("-pk"))
     form = ReleaseForm(request.POST or None, initial={"version": f"v{len(stored) + 1}"})
     if form.is_valid():
-        try:
+        with refusals_shown(request, form):
             release = cut_release(project, actor=member, **form.cleaned_data)
-        except DomainError as error:
-            form.add_error(None, str(error))
-        else:
             left_out = left_out_sentence(release.left_out)
             messages.success(
                 request,
@@ -50,9 +46,7 @@ def download(request: HttpRequest, member: Member, version: str) -> HttpResponse
     release = get_object_or_404(member.project.releases, version=version)
     if stop := exposure_gate(request, member, release.items.all(), f"release {version}", action="Download"):
         return stop
-    try:
+    with refusals_shown(request):
         archive = open_archive(release)
-    except DomainError as error:
-        messages.error(request, str(error))
-        return redirect("releases", member.project.slug)
-    return FileResponse(archive, as_attachment=True, filename=f"{member.project.slug}-{version}.zip")
+        return FileResponse(archive, as_attachment=True, filename=f"{member.project.slug}-{version}.zip")
+    return redirect("releases", member.project.slug)

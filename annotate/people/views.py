@@ -1,14 +1,13 @@
 from allauth.account import views as allauth
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.errors import DomainError
 from annotate.models import Project
+from annotate.pages import refusals_shown
 from annotate.people import first_lead, invitations
 from annotate.people.forms import AccountForm, FirstLeadForm, InvitedForm
 from annotate.people.services import create_account
@@ -21,13 +20,10 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     form = (AccountForm if Project.objects.exists() else FirstLeadForm)(request.POST or None)
     if form.is_valid():
         data = form.cleaned_data
-        try:
+        with refusals_shown(request, form):
             user = first_lead.create_first_lead(
                 data["username"], data["password"], data.get("project_name", "")
             )
-        except DomainError as error:
-            form.add_error(None, str(error))
-        else:
             login(request, user)
             return redirect("home")
     return render(request, "people/set_up.html", {"form": form})
@@ -40,15 +36,12 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     user = request.user if request.user.is_authenticated else None
     form = InvitedForm(request.POST or None, initial={"email": found.email})
     if request.method == "POST" and (user or form.is_valid()):
-        try:
+        with refusals_shown(request):
             with transaction.atomic():
                 if user is None:
                     data = form.cleaned_data
                     user = create_account(data["username"], data["password"], email=data["email"])
                 invitations.accept(token, user)
-        except DomainError as error:
-            messages.error(request, str(error))
-        else:
             if not request.user.is_authenticated:
                 login(request, user)
             return redirect("project", found.project.slug)

@@ -13,6 +13,7 @@ from annotate.assignment import seats
 from annotate.errors import DomainError
 from annotate.models import Assignment, Member
 from annotate.models.work import Level
+from annotate.pages import refusals_shown
 from annotate.projects.guideline import current_guideline
 from annotate.workspace import drafts, page, payloads, submissions
 from traces import reading
@@ -127,20 +128,16 @@ def _answer(
 @require_POST
 @for_members
 def skip(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
-    try:
+    with refusals_shown(request):
         seats.skip(_own(member, split, number), request.POST.get("why", ""))
-    except DomainError as error:
-        messages.error(request, str(error))
-        return redirect("annotate", member.project.slug, split, number)
-    messages.success(request, f"Skipped {split}/{number}.")
-    return redirect("queue", member.project.slug)
+        messages.success(request, f"Skipped {split}/{number}.")
+        return redirect("queue", member.project.slug)
+    return redirect("annotate", member.project.slug, split, number)
 
 
 @require_POST
 @for_members
 def reopen(request: HttpRequest, member: Member, split: str, number: int) -> HttpResponse:
-    try:
+    with refusals_shown(request):
         submissions.reopen(_own(member, split, number))
-    except DomainError as error:
-        messages.error(request, str(error))
     return redirect("annotate", member.project.slug, split, number)

@@ -157,3 +157,13 @@ def test_active_time_leaves_out_idle_and_hidden_time(study, page_of):
     workspace.mark(1)
     workspace.submit()
     assert Submission.objects.get().active_seconds == pytest.approx(90 + 20, abs=1)
+
+
+def test_n_and_p_go_through_the_marks_and_show_their_words(open_trace):
+    workspace = open_trace()
+    workspace.mark(1, "the first")
+    workspace.mark(4, "the second")
+    for keys, step, reason in ((["Home", "n", "n"], 4, "the second"), (["p"], 1, "the first")):
+        workspace.press(*keys)
+        workspace.expect_current(step)
+        expect(workspace.reason).to_have_value(reason)

@@ -71,5 +71,10 @@ export function readingPanes(root, placeKey, start) {
       steps.focus();
     },
   };
-  return { steps, outline, actions, goTo };
+  /** @param {() => number[]} marked the marked steps, ascending */
+  const markActions = (marked) => ({
+    nextMark: () => goTo(marked().find((step) => step > steps.current) ?? steps.current),
+    previousMark: () => goTo(marked().findLast((step) => step < steps.current) ?? steps.current),
+  });
+  return { steps, outline, actions, markActions };
 }

@@ -3,10 +3,9 @@ import { bindKeys } from "../reading/keys.js";
 import { readingPanes } from "../reading/panes.js";
 
 const root = byId("review");
-const { steps, outline, actions, goTo } = readingPanes(root, root.dataset.place, 0);
+const { steps, outline, actions, markActions } = readingPanes(root, root.dataset.place, 0);
 /** @type {Map<number, HTMLElement>} */
 const sections = new Map([...root.querySelectorAll("[data-step]")].map((section) => [Number(section.dataset.step), section]));
-const marked = [...sections.keys()];
 
 steps.all.forEach((step, position) => outline.flag(position, "seen", true));
 for (const [position, section] of sections) {
@@ -18,7 +17,6 @@ steps.addEventListener("move", follow);
 follow();
 bindKeys({
   ...actions,
-  nextMark: () => goTo(marked.find((step) => step > steps.current) ?? steps.current),
-  previousMark: () => goTo(marked.findLast((step) => step < steps.current) ?? steps.current),
+  ...markActions(() => [...sections.keys()]),
 });
 root.dataset.ready = "";

@@ -19,7 +19,7 @@ const root = byId("workspace");
 const state = JSON.parse(byId("state").textContent);
 const scope = `rashomon:${root.dataset.account}:${state.item}`;
 
-const { steps, outline, actions, goTo } = readingPanes(root, `${scope}:place`, state.position);
+const { steps, outline, actions, markActions } = readingPanes(root, `${scope}:place`, state.position);
 const seen = new Seen(steps, state.seen);
 const timer = new Timer();
 const drafts = new Drafts(new Outbox(scope), state.drafts);
@@ -63,8 +63,7 @@ const editing = {
 bindKeys({
   ...actions,
   ...(state.editable ? editing : {}),
-  nextMark: () => goTo(marked().find((mark) => mark.step > steps.current)?.step ?? steps.current),
-  previousMark: () => goTo(marked().findLast((mark) => mark.step < steps.current)?.step ?? steps.current),
+  ...markActions(() => marked().map((mark) => mark.step)),
 });
 
 // Skipping leaves the page, so the drafts go first, and the reason stays here if they cannot.
